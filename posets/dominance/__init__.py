@@ -1,0 +1,1 @@
+"""Verdicts on whether one distribution is at least as good as another."""

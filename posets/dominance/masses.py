@@ -1,0 +1,150 @@
+"""Masses as exact integers, whatever kind of number they came in."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from fractions import Fraction
+from numbers import Integral, Rational
+from typing import Any
+
+import numpy as np
+
+from posets.flow import wide
+from posets.kernels import Ints
+from posets.points import describe_non_number, not_numbers
+from posets.poset import Poset
+
+DOUBLE_TOLERANCE, SINGLE_TOLERANCE = Fraction(1, 10**12), Fraction(1, 10**6)
+SUM_SLACK = {
+    Fraction(0): Fraction(0),
+    DOUBLE_TOLERANCE: Fraction(1, 10**9),
+    SINGLE_TOLERANCE: Fraction(1, 10**5),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Masses:
+    """Mass k is `unit` times the wide integer `digits[k]`."""
+
+    digits: Ints
+    unit: Fraction = Fraction(1)
+    tolerance: Fraction = Fraction(0)  # the gap that rounding to this kind of number could explain
+    are_counts: bool = True
+
+    @property
+    def total(self) -> Fraction:
+        return self.unit * wide.total(self.digits)
+
+    def take(self, rows: Ints) -> "Masses":
+        return replace(self, digits=np.take(self.digits, rows, axis=0))
+
+    def sum_by(self, bins: Ints, size: int) -> "Masses":
+        return replace(self, digits=wide.sum_by(self.digits, bins, size))
+
+
+def ones(size: int) -> Masses:
+    return Masses(np.ones((size, 1), np.int64))
+
+
+def as_vector(values: Any, what: str) -> np.ndarray:
+    """A flat array in which no number has been rounded."""
+    if hasattr(values, "dtype"):
+        vector = np.asarray(values)
+    elif isinstance(values, str | set | frozenset | Mapping) or not hasattr(values, "__iter__"):
+        raise ValueError(f"{what} must be a sequence of numbers, not {type(values).__name__}")
+    else:
+        values = list(values)
+        kinds = set(map(type, values))
+        uniform = kinds == {float} or (kinds == {int} and max(map(abs, values)) < 2**63)
+        vector = np.array(values) if uniform else np.fromiter(values, object, len(values))
+    if vector.ndim != 1:
+        raise ValueError(
+            f"{what} must be a flat sequence of numbers, not an array of shape {vector.shape}"
+        )
+    return vector
+
+
+def exact(values: np.ndarray, where: Callable[[int], str]) -> Masses:
+    """Check and convert a vector; `where` describes a position for an error message."""
+    for place in np.flatnonzero(not_numbers(values))[:1].tolist():
+        raise ValueError(f"{where(place)}: {describe_non_number(values[place])}")
+    for place in np.flatnonzero((values < 0) | (values == math.inf))[:1].tolist():
+        problem = "negative" if values[place] < 0 else "infinite"
+        raise ValueError(
+            f"{where(place)}: {values[place]} is {problem}; masses are finite and at least 0"
+        )
+    if values.dtype.kind in "biu":
+        return Masses(wide.from_integers(values))
+    if values.dtype.kind == "f" and values.itemsize <= 8:
+        digits, exponent = wide.from_floats(values)
+        return Masses(
+            digits, Fraction(2) ** exponent, _tolerance(values.dtype.type), are_counts=False
+        )
+    return _from_objects(list(values))
+
+
+def _from_objects(values: list[Any]) -> Masses:
+    kinds = set(map(type, values))
+    if all(issubclass(kind, Integral | np.bool_) for kind in kinds):
+        return Masses(wide.from_integers(list(map(int, values))))
+    ratios = list(map(_ratio, values))
+    common = 1
+    for denominator in {denominator for _, denominator in ratios}:
+        common = math.lcm(common, denominator)
+        wide.check_room(len(values), common.bit_length())
+    digits = wide.from_integers(
+        [numerator * (common // denominator) for numerator, denominator in ratios]
+    )
+    return Masses(digits, Fraction(1, common), max(map(_tolerance, kinds)), are_counts=False)
+
+
+def _ratio(value: Any) -> tuple[int, int]:
+    if isinstance(value, Decimal | float | np.floating):
+        return value.as_integer_ratio()
+    if isinstance(value, Rational):
+        return int(value.numerator), int(value.denominator)
+    return float(value).as_integer_ratio()
+
+
+def _tolerance(kind: type) -> Fraction:
+    if issubclass(kind, Rational | Decimal | np.bool_):
+        return Fraction(0)
+    return SINGLE_TOLERANCE if issubclass(kind, np.float32 | np.float16) else DOUBLE_TOLERANCE
+
+
+def is_labelled(masses: Any) -> bool:
+    return hasattr(masses, "items")
+
+
+def on_poset(masses: Any, poset: Poset, what: str, normalize: bool) -> Masses:
+    """A distribution on the poset, from masses by label or in the order of its elements."""
+    if is_labelled(masses):
+        labels = list(masses.keys())
+        try:
+            nodes = poset._nodes(labels)
+        except ValueError as error:
+            raise ValueError(f"{what}: {error}") from None
+        values = as_vector(masses.values() if isinstance(masses, Mapping) else masses, what)
+        result = exact(values, lambda place: f"{what}, element {labels[place]!r}").sum_by(
+            nodes, len(poset)
+        )
+    else:
+        if getattr(masses, "shape", None) == tuple(map(len, poset._factors)):
+            masses = masses.ravel()
+        values = as_vector(masses, what)
+        if len(values) != len(poset):
+            raise ValueError(
+                f"{what} has {len(values):,} masses, but the poset has {len(poset):,} elements"
+            )
+        result = exact(values, lambda place: f"{what}, element {poset.elements[place]!r}")
+    total = result.total
+    if total == 0:
+        raise ValueError(f"{what} has no mass: its total is 0")
+    if not (normalize or result.are_counts or abs(total - 1) <= SUM_SLACK[result.tolerance]):
+        shown = Decimal(total.numerator) / total.denominator
+        raise ValueError(
+            f"{what} sums to {f'{shown:.12g}' if result.tolerance else total}, not 1; "
+            "give integer counts, or pass normalize=True to scale it"
+        )
+    return result

@@ -1,0 +1,65 @@
+"""Massey's orders: each finds the set of its family on which p falls furthest short of q."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from posets.dominance.problem import Problem
+from posets.dominance.weak import heaviest_orthant
+from posets.flow import wide
+from posets.flow.cut import Flow, renumbered
+from posets.flow.plane import cut_plane
+from posets.flow.pseudoflow import cut_cloud, cut_graph
+from posets.kernels import Flags, Indices
+
+ORDERS = ("strong", "weak", "weak*")
+Order = str | Flags  # one of the three, or a family as one row of flags per set
+
+
+class Evidence(NamedTuple):
+    shortfall: int  # over the problem's denominator
+    inside: Flags  # the set that attains it; empty if the shortfall is 0
+    flow: Flow | None = None  # strong order
+    corner: Indices | None = None  # weak orders: the point of the grid that defines the set
+
+
+def check_name(order: object) -> str:
+    if not isinstance(order, str) or order not in ORDERS:
+        raise ValueError(f"order must be 'strong', 'weak' or 'weak*', not {order!r}")
+    return order
+
+
+def find_evidence(problem: Problem, order: Order) -> Evidence:
+    if not isinstance(order, str):
+        return _in_family(problem, order)
+    return _strong(problem) if order == "strong" else _weak(problem, starred=order == "weak*")
+
+
+def _strong(problem: Problem) -> Evidence:
+    space, weights = problem.space, problem.weights
+    if space.is_plane:
+        heights = (
+            space.points[:, 1].copy() if len(space.axes) == 2 else np.zeros(len(space), np.int32)
+        )
+        if (nodes := space.left_to_right) is None:
+            return Evidence(*cut_plane(heights, weights))
+        return Evidence(*renumbered(cut_plane(heights[nodes], weights[nodes]), nodes))
+    if space.graph is not None:
+        return Evidence(*cut_graph(space.graph, weights))
+    return Evidence(*cut_cloud(space.ranks, weights))
+
+
+def _weak(problem: Problem, starred: bool) -> Evidence:
+    # p is short outside a lower orthant by just as much as it is ahead inside it.
+    space, weights = problem.space, problem.converse().weights if starred else problem.weights
+    corner = heaviest_orthant(space, weights, upward=not starred)
+    if corner is None:
+        return Evidence(0, np.zeros(len(space), bool))
+    inside = space.orthant(corner, upward=not starred) ^ starred
+    return Evidence(wide.total(problem.weights, inside), inside, corner=corner)
+
+
+def _in_family(problem: Problem, family: Flags) -> Evidence:
+    sets = np.vstack([family, np.zeros(len(problem.space), bool)])
+    inside = sets[wide.argmax(wide.carried(sets @ problem.weights))]
+    return Evidence(wide.total(problem.weights, inside), inside)

@@ -1,0 +1,75 @@
+"""Dominance between two clouds of points."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from posets.dominance import masses
+from posets.dominance.masses import Masses
+from posets.dominance.orders import check_name
+from posets.dominance.problem import Problem, Tolerance
+from posets.dominance.verdict import Comparison
+from posets.kernels import Indices
+from posets.points import Maximize, columns_of, joined, numeric_axes
+from posets.space import Axis, spanned_by
+
+
+def compare_samples(
+    x: Any,
+    y: Any,
+    order: str = "strong",
+    maximize: Maximize = True,
+    x_weights: Any = None,
+    y_weights: Any = None,
+    tol: Tolerance = None,
+) -> Comparison:
+    """Compare two samples of points (rows), of any sizes, in the coordinatewise order.
+
+    Weights are relative: each sample is scaled to total 1. In the weak orders the corners range
+    over the whole grid of coordinates, observed or not. Memory grows with the number of points,
+    never with the number of pairs.
+
+    >>> result = compare_samples([(0, 0), (2, 2)], [(1, 2), (2, 1)], order="weak")
+    >>> result.forward.gap, result.forward.corner
+    (Fraction(1, 2), (1, 1))
+    """
+    order, names = check_name(order), None
+    if hasattr(x, "columns") and hasattr(y, "columns"):
+        if set(x.columns) != set(y.columns):
+            raise ValueError(f"x has the columns {list(x.columns)}, but y has {list(y.columns)}")
+        y, names = y[x.columns], list(map(str, x.columns))
+    x_columns, y_columns = columns_of(x, "x"), columns_of(y, "y")
+    p, q = _weights(x_weights, len(x_columns[0]), "x"), _weights(y_weights, len(y_columns[0]), "y")
+    if len(x_columns) != len(y_columns):
+        raise ValueError(f"x has {len(x_columns)} columns, but y has {len(y_columns)}")
+    axes, rows = numeric_axes(list(map(joined, x_columns, y_columns)), maximize, names)
+    return Comparison.on(between_rows(axes, rows, p, q, tol, ("x", "y")), order)
+
+
+def between_rows(
+    axes: Sequence[Axis],
+    rows: Indices,
+    p: Masses,
+    q: Masses,
+    tol: Tolerance,
+    names: tuple[str, str],
+) -> Problem:
+    """The problem in which p weighs the first rows and q the rest."""
+    space, points = spanned_by(axes, rows)
+    first, rest = np.split(points, [len(p.digits)])
+    return Problem.of(space, p.sum_by(first, len(space)), q.sum_by(rest, len(space)), tol, names)
+
+
+def _weights(weights: Any, rows: int, what: str) -> Masses:
+    if rows == 0:
+        raise ValueError(f"{what} has no rows")
+    if weights is None:
+        return masses.ones(rows)
+    values = masses.as_vector(weights, f"{what}_weights")
+    if len(values) != rows:
+        raise ValueError(f"{what} has {rows:,} rows, but {what}_weights has {len(values):,} values")
+    result = masses.exact(values, lambda row: f"{what}_weights, row {row}")
+    if result.total == 0:
+        raise ValueError(f"{what}_weights are all 0")
+    return result

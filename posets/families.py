@@ -1,0 +1,64 @@
+"""Massey's two conditions on a family of increasing sets."""
+
+from collections.abc import Hashable, Iterable
+
+import numpy as np
+
+from posets.kernels import Flags
+from posets.poset import Poset
+
+Family = Iterable[Iterable[Hashable]]
+MAX_ELEMENTS = 2000
+
+
+def is_strongly_separating(family: Family, poset: Poset) -> bool:
+    """Whether, for all x and y where y is not at least as good as x, some set holds x but not y.
+
+    >>> is_strongly_separating([{2}], Poset.chain([0, 1, 2]))
+    False
+    """
+    together = _co_occurrences(members_of(family, poset))
+    never_without = together == together.diagonal()[:, np.newaxis]
+    # Increasing sets never separate x from what lies above it, so counting is enough.
+    return np.array_equal(
+        never_without.sum(axis=1), poset._graph.up_sums(np.ones((len(poset), 1), np.int64))[:, 0]
+    )
+
+
+def is_determining(family: Family, poset: Poset) -> bool:
+    """Whether two distributions that agree on every set of the family must be equal.
+
+    >>> is_determining([{2}, {1, 2}], Poset.chain([0, 1, 2]))
+    True
+    """
+    return determines(members_of(family, poset))
+
+
+def members_of(family: Family, poset: Poset) -> Flags:
+    """One row of flags per set, each checked to be increasing."""
+    if len(poset) > MAX_ELEMENTS:
+        raise ValueError(
+            f"a family of your own needs a poset of up to {MAX_ELEMENTS:,} elements, not {len(poset):,}"
+        )
+    rows = []
+    for place, members in enumerate(family):
+        inside, graph = poset._flags(members), poset._graph
+        for arc in np.flatnonzero(inside[graph.lower] & ~inside[graph.upper])[:1]:
+            lower, upper = poset.elements[graph.lower[arc]], poset.elements[graph.upper[arc]]
+            raise ValueError(
+                f"set {place} of the family is not increasing: it holds {lower!r} but not {upper!r}"
+            )
+        rows.append(inside)
+    return np.array(rows, bool).reshape(len(rows), len(poset))
+
+
+def determines(members: Flags) -> bool:
+    from flint import fmpz_mat
+
+    # Adding 1 adds the full set, on which all distributions agree. A and A'A have the same rank.
+    return fmpz_mat((_co_occurrences(members) + 1).tolist()).rank() == members.shape[1]
+
+
+def _co_occurrences(members: Flags) -> np.ndarray:
+    matrix = members.astype(float)  # exact for these counts, and fast
+    return (matrix.T @ matrix).astype(np.int64)

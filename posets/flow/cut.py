@@ -1,0 +1,53 @@
+"""What every solver returns, checked before anyone sees it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from posets.flow import wide
+from posets.kernels import Flags, Indices, Ints, kernel
+
+
+class Flow(NamedTuple):
+    """`amounts[k]`, a wide integer, moves from node `lower[k]` up to node `upper[k]`."""
+
+    lower: Indices
+    upper: Indices
+    amounts: Ints
+
+
+class Cut(NamedTuple):
+    """The smallest increasing set of greatest weight, and the flow that shows no set weighs more."""
+
+    weight: int
+    inside: Flags
+    flow: Flow
+
+
+def verified(weights: Ints, inside: Flags, flow: Flow) -> Cut:
+    """Check exactly that the weight which the flow leaves stranded is the weight of the set."""
+    left = weights.copy()
+    upward = _apply(flow, left)
+    weight = wide.total(weights, inside)
+    if not upward or wide.total(left, wide.signs(left) > 0) != weight:
+        raise RuntimeError("podom's solver could not prove its answer; please report this input")
+    return Cut(weight, inside, flow)
+
+
+def renumbered(cut: Cut, nodes: Indices) -> Cut:
+    """The same cut, where node `k` was standing for `nodes[k]`."""
+    inside = np.zeros(len(nodes), bool)
+    inside[nodes] = cut.inside
+    return Cut(
+        cut.weight, inside, Flow(nodes[cut.flow.lower], nodes[cut.flow.upper], cut.flow.amounts)
+    )
+
+
+@kernel
+def _apply(flow: Flow, weights: Ints) -> bool:
+    for k in range(len(flow.lower)):
+        if flow.amounts[k, -1] < 0:
+            return False
+        wide.combine(weights, flow.lower[k], 1, flow.amounts, k, -1)
+        wide.combine(weights, flow.upper[k], 1, flow.amounts, k, 1)
+    return True

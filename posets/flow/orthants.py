@@ -1,0 +1,119 @@
+"""Find a point above a given one, among the points that carry a given label.
+
+This stands in for the arcs of a cloud, which would take quadratic memory. Each coordinate is cut
+into buckets, and a bitset per bucket holds the points at or above it, so ANDing one bitset per
+coordinate leaves few candidates to test. Points are stored in Z-order, which makes the 64 points
+of a word neighbours; a second level of bitsets then skips whole words.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from posets.flow.bits import bit, from_bit, lowest_bit, words_for
+from posets.kernels import Indices, Ints, inline, kernel
+
+BUCKET_BITS = 8
+LABEL_SETS = 64  # labels this far apart share a bitset
+
+
+class Orthants(NamedTuple):
+    """Only the first `targets` points can be found. Bitsets end with their second level."""
+
+    ranks: Indices  # [point, coordinate]
+    rows: Indices  # [point, coordinate]: its row of `at_least`
+    at_least: Ints  # [coordinate and bucket, word]
+    labelled: Ints  # [label % LABEL_SETS, word]
+    targets: int
+    words: int  # in the first level
+
+
+def buckets_of(ranks: Indices) -> Indices:
+    levels = ranks.max(axis=0) + 1.0
+    return (ranks * np.minimum(1, (1 << BUCKET_BITS) / levels)).astype(np.int32)
+
+
+def z_order(buckets: Indices) -> Ints:
+    """A sort key that keeps neighbours together and puts lower points first."""
+    columns = buckets.T[:62]
+    key, used = np.zeros(len(buckets), np.int64), min(BUCKET_BITS, 62 // len(columns))
+    spread = sum(((np.arange(1 << used) >> b) & 1) << (b * len(columns)) for b in range(used))
+    for column in columns:
+        key = 2 * key + np.take(spread, (column << used) // (column.max() + 1))
+    return key
+
+
+def build(ranks: Indices, buckets: Indices, targets: int) -> Orthants:
+    """Index the first `targets` points, all with label 0."""
+    sizes = buckets.max(axis=0) + 1
+    ends, words = np.cumsum(sizes, dtype=np.int32), words_for(targets)
+    at_least = np.zeros((ends[-1], words + words_for(words)), np.int64)
+    labelled = np.zeros((LABEL_SETS, at_least.shape[1]), np.int64)
+    index = Orthants(ranks, buckets + (ends - sizes), at_least, labelled, targets, words)
+    _fill(index, ends)
+    return index
+
+
+@kernel
+def _fill(index: Orthants, ends: Indices) -> None:
+    for point in range(index.targets):
+        _insert(index, index.labelled, 0, point)
+        for row in index.rows[point]:
+            _insert(index, index.at_least, row, point)
+    for axis in range(len(ends)):
+        for row in range(ends[axis] - 1, ends[axis - 1] if axis else 0, -1):
+            for word in range(index.at_least.shape[1]):
+                index.at_least[row - 1, word] |= index.at_least[row, word]
+
+
+@inline
+def _insert(index: Orthants, sets: Ints, row: int, point: int) -> None:
+    sets[row, point >> 6] |= bit(point)
+    sets[row, index.words + (point >> 12)] |= bit(point >> 6)
+
+
+@inline
+def move(index: Orthants, point: int, old_label: int, new_label: int) -> None:
+    if point < index.targets:
+        old = old_label & (LABEL_SETS - 1)
+        index.labelled[old, point >> 6] &= ~bit(point)
+        if not index.labelled[old, point >> 6]:
+            index.labelled[old, index.words + (point >> 12)] &= ~bit(point >> 6)
+        _insert(index, index.labelled, new_label & (LABEL_SETS - 1), point)
+
+
+@inline
+def first_above(index: Orthants, point: int, start: int, labels: Indices, label: int) -> int:
+    """The first target from `start` on that lies above `point` and has `label`, or -1."""
+    if point < index.targets:
+        return -1
+    mask = from_bit(start >> 6)
+    for group in range(start >> 12, index.at_least.shape[1] - index.words):
+        words = _candidates(index, point, label, index.words + group) & mask
+        mask = np.int64(-1)
+        while words:
+            word = 64 * group + lowest_bit(words)
+            words &= words - 1
+            members = _candidates(index, point, label, word)
+            while members:
+                other = 64 * word + lowest_bit(members)
+                members &= members - 1
+                if labels[other] == label and _is_below(index.ranks, point, other):
+                    return other
+    return -1
+
+
+@inline
+def _candidates(index: Orthants, point: int, label: int, word: int) -> np.int64:
+    members = index.labelled[label & (LABEL_SETS - 1), word]
+    for axis in range(index.rows.shape[1]):
+        members &= index.at_least[index.rows[point, axis], word]
+    return members
+
+
+@inline
+def _is_below(ranks: Indices, point: int, other: int) -> bool:
+    below = True
+    for axis in range(ranks.shape[1]):
+        below &= ranks[point, axis] <= ranks[other, axis]
+    return below

@@ -1,0 +1,347 @@
+"""Hochbaum's pseudoflow algorithm, highest label first, for posets and for clouds of points.
+
+Flow lives on a forest. `mass[v]` is the weight of the subtree at v, and so the flow to its parent,
+or for a root its excess. A tree with positive excess hangs itself under a node one label lower,
+which it reaches by an arc, and pushes its excess to the root there. Labels bound the distance to a
+deficit from below; once no node has some label, all excess above it is stranded for good.
+
+Arcs come from adjacency lists or, for points, from an orthant index. The other is None, and numba
+compiles its branches away.
+"""
+
+from itertools import chain, repeat
+from typing import NamedTuple
+
+import numpy as np
+
+from posets.flow import orthants, wide
+from posets.flow.cut import Cut, Flow, renumbered, verified
+from posets.flow.orthants import Orthants
+from posets.graph import Arcs, Graph
+from posets.kernels import Flags, Indices, Ints, inline, kernel
+
+NONE = -1
+
+
+class Round(NamedTuple):
+    relabels: int  # per node, after which the round is over
+    newest_first: bool  # among the roots of one label
+
+
+# Following one excess at a time is fastest, and usually ends within its round. On long thin posets
+# it takes quadratic time, which fresh labels and taking turns avoid.
+GREEDY, PATIENT = Round(12, True), Round(3, False)
+
+
+class State(NamedTuple):
+    mass: Ints  # wide; the last row is the excess being pushed
+    upward: Flags  # whether the arc to the parent points to it
+    parent: Indices
+    child: Indices  # the first one
+    sibling: Indices  # the next one
+    previous: Indices
+    label: Indices  # never lower than the parent's; the number of nodes means "stranded"
+    count: Indices  # of nodes with each label
+    first: Indices  # for each label, the ends of its queue of roots with excess
+    last: Indices
+    behind: Indices  # the next root in the queue
+    cursor: Indices  # how many arcs are known to lead to no lower label
+    scratch: Indices
+
+
+def cut_graph(graph: Graph, weights: Ints) -> Cut:
+    """The heaviest increasing set of an acyclic graph."""
+    state = _new_state(weights)
+    for rules in chain([GREEDY], repeat(PATIENT)):
+        _label_by_distance(state, graph.dual.up)
+        if _run_round(state, graph.up, None, rules):
+            break
+    return _cut(weights, state, graph.up, None)
+
+
+def cut_cloud(ranks: Indices, weights: Ints) -> Cut:
+    """The same for distinct points in the coordinatewise order."""
+    signs, buckets = wide.signs(weights), orthants.buckets_of(ranks)
+    order = np.argsort(orthants.z_order(buckets)).astype(np.int32)
+    targets, sources = order[signs[order] <= 0], order[signs[order] > 0]
+    nodes = np.concatenate([targets, sources])
+    index = orthants.build(ranks[nodes], buckets[nodes], len(targets))
+    weights = weights[nodes]
+    state = _new_state(weights)
+    state.label[len(targets) :] = 1
+    while not _run_round(state, None, index, GREEDY):
+        pass  # between rounds Python can answer Ctrl-C
+    return renumbered(_cut(weights, state, None, index), nodes)
+
+
+def _new_state(weights: Ints) -> State:
+    size = len(weights)
+    mass = np.concatenate([weights, weights[:1]])
+    links = np.full((4, size), NONE, np.int32)
+    return State(
+        mass,
+        np.zeros(size, bool),
+        *links,
+        np.zeros(size, np.int32),
+        *np.zeros((6, size + 1), np.int32),
+    )
+
+
+def _cut(weights: Ints, state: State, arcs: Arcs | None, index: Orthants | None) -> Cut:
+    _label_stranded(state, arcs, index)
+    room = Flow(state.behind, state.scratch, state.mass)
+    used = _list_flow(state, room)
+    return verified(weights, state.label > 0, Flow(*(column[:used].copy() for column in room)))
+
+
+@kernel
+def _label_by_distance(state: State, down: Arcs) -> None:
+    """Set the highest valid labels, by a search backward from the deficits."""
+    size, queue, end = len(state.label), state.scratch, 0
+    for node in range(size):
+        state.label[node], state.cursor[node] = size, 0
+        if state.parent[node] == NONE and state.mass[node, -1] < 0:
+            state.label[node], queue[end], end = 0, node, end + 1
+    done = 0
+    while done < end:
+        node, done = queue[done], done + 1
+        child, label = state.child[node], state.label[node] + 1
+        while child != NONE:
+            end = _label_with_ancestors(state, child, label, end)
+            child = state.sibling[child]
+        for arc in range(down.start[node], down.start[node + 1]):
+            end = _label_with_ancestors(state, down.head[arc], label, end)
+
+
+@inline
+def _label_with_ancestors(state: State, node: int, label: int, end: int) -> int:
+    while node != NONE and state.label[node] == len(state.label):
+        state.label[node], state.scratch[end] = label, node
+        node, end = state.parent[node], end + 1
+    return end
+
+
+@kernel
+def _run_round(state: State, arcs: Arcs | None, index: Orthants | None, rules: Round) -> bool:
+    """Move excess until all is placed or stranded (True), or the round is over."""
+    size, level = len(state.label), 0
+    for label in range(size + 1):
+        state.count[label], state.first[label] = 0, NONE
+    for node in range(size):
+        state.count[state.label[node]] += 1
+        if (
+            state.label[node] < size
+            and state.parent[node] == NONE
+            and wide.sign(state.mass, node) > 0
+        ):
+            _enlist(state, node, rules)
+            level = max(level, state.label[node])
+    budget = rules.relabels * size
+    while level > 0:
+        root = state.first[level]
+        if root == NONE:
+            level -= 1
+            continue
+        state.first[level] = state.behind[root]
+        if state.count[level - 1] == 0:
+            _strand(state, index, root)
+            continue
+        budget -= state.count[level]
+        node, target = _search(state, arcs, index, root)
+        budget += state.count[level]
+        if target == NONE:
+            if budget < 0:
+                return False
+            _enlist(state, root, rules)
+            level += 1
+        else:
+            _hang(state, root, node, target)
+            _push(state, index, root, rules)
+    return True
+
+
+@inline
+def _search(state: State, arcs: Arcs | None, index: Orthants | None, root: int) -> tuple[int, int]:
+    """Find an arc from the tree to the label below the root's, raising the nodes that have none."""
+    level, next_child = state.label[root], state.scratch
+    node = root
+    while node != NONE:
+        next_child[node] = state.child[node]
+        target = _next_above(state, arcs, index, node, level - 1)
+        if target != NONE:
+            return node, target
+        while node != NONE:
+            child = next_child[node]
+            while child != NONE and state.label[child] != level:
+                child = state.sibling[child]
+            if child != NONE:
+                next_child[node], node = state.sibling[child], child
+                break
+            _relabel(state, index, node, level + 1)
+            node = state.parent[node]
+    return NONE, NONE
+
+
+@inline
+def _hang(state: State, root: int, node: int, target: int) -> None:
+    """Make `node` the root of its tree and a child of `target`, with no flow between them yet."""
+    mass, excess = state.mass, len(state.label)
+    wide.combine(mass, excess, 0, mass, root, 1)
+    # Turning the path round moves each flow to the other end of its arc, and changes its sign.
+    above, below = root, state.scratch
+    step, below[node] = node, NONE
+    while step != root:
+        below[state.parent[step]], step = step, state.parent[step]
+    while above != node:
+        lower = below[above]
+        upward = not state.upward[lower]
+        _detach(state, lower)
+        _attach(state, above, lower, upward)
+        wide.combine(mass, above, 0, mass, lower, -1)
+        above = lower
+    _attach(state, node, target, True)
+    wide.combine(mass, node, 0, mass, node, 0)
+
+
+@inline
+def _push(state: State, index: Orthants | None, node: int, rules: Round) -> None:
+    """Send the excess from `node` to its root, cutting each arc whose flow would turn negative."""
+    mass, excess = state.mass, len(state.label)
+    while state.parent[node] != NONE:
+        parent = state.parent[node]
+        wide.combine(mass, node, 1, mass, excess, 1)
+        if not state.upward[node] and wide.sign(mass, node) > 0:
+            wide.combine(mass, excess, 1, mass, node, -1)
+            _detach(state, node)
+            _enlist(state, node, rules)
+            if wide.sign(mass, excess) == 0:
+                return
+        node = parent
+    had_excess = wide.sign(mass, node) > 0
+    wide.combine(mass, node, 1, mass, excess, 1)
+    now = wide.sign(mass, node)
+    if now >= 0 and state.label[node] == 0:
+        _relabel(state, index, node, 1)
+    if now > 0 and not had_excess:
+        _enlist(state, node, rules)
+
+
+@inline
+def _strand(state: State, index: Orthants | None, root: int) -> None:
+    stack, height = state.scratch, 1
+    stack[0] = root
+    while height:
+        height -= 1
+        node = stack[height]
+        _relabel(state, index, node, len(state.label))
+        child = state.child[node]
+        while child != NONE:
+            stack[height], height, child = child, height + 1, state.sibling[child]
+
+
+@kernel
+def _label_stranded(state: State, arcs: Arcs | None, index: Orthants | None) -> None:
+    """Give label 1 to all that the excess can reach, upward or against the flow, and 0 to the rest."""
+    queue, end = state.scratch, 0
+    for node in range(len(state.label)):
+        stranded = state.parent[node] == NONE and wide.sign(state.mass, node) > 0
+        _relabel(state, index, node, 1 if stranded else 0)
+        if stranded:
+            queue[end], end = node, end + 1
+    done = 0
+    while done < end:
+        node, done = queue[done], done + 1
+        other = _next_above(state, arcs, index, node, 0)
+        while other != NONE:
+            end = _reach(state, index, other, end)
+            other = _next_above(state, arcs, index, node, 0)
+        if state.parent[node] != NONE and wide.sign(state.mass, node):
+            end = _reach(state, index, state.parent[node], end)
+        child = state.child[node]
+        while child != NONE:
+            if wide.sign(state.mass, child):
+                end = _reach(state, index, child, end)
+            child = state.sibling[child]
+
+
+@inline
+def _reach(state: State, index: Orthants | None, node: int, end: int) -> int:
+    if state.label[node]:
+        return end
+    _relabel(state, index, node, 1)
+    state.scratch[end] = node
+    return end + 1
+
+
+@kernel
+def _list_flow(state: State, flow: Flow) -> int:
+    used = 0
+    for node in range(len(state.label)):
+        parent, direction = state.parent[node], wide.sign(state.mass, node)
+        if parent != NONE and direction:
+            upward = state.upward[node]
+            flow.lower[used], flow.upper[used] = (node, parent) if upward else (parent, node)
+            wide.combine(flow.amounts, used, 0, state.mass, node, 1 if upward else -1)
+            used += 1
+    return used
+
+
+@inline
+def _next_above(
+    state: State, arcs: Arcs | None, index: Orthants | None, node: int, label: int
+) -> int:
+    if arcs is not None:
+        first = arcs.start[node]
+        for arc in range(first + state.cursor[node], arcs.start[node + 1]):
+            if state.label[arcs.head[arc]] == label:
+                state.cursor[node] = arc - first
+                return arcs.head[arc]
+        state.cursor[node] = arcs.start[node + 1] - first
+    if index is not None and state.cursor[node] != NONE:
+        state.cursor[node] = orthants.first_above(
+            index, node, state.cursor[node], state.label, label
+        )
+        return state.cursor[node]
+    return NONE
+
+
+@inline
+def _relabel(state: State, index: Orthants | None, node: int, label: int) -> None:
+    if index is not None:
+        orthants.move(index, node, state.label[node], label)
+    state.count[state.label[node]] -= 1
+    state.count[label] += 1
+    state.label[node], state.cursor[node] = label, 0
+
+
+@inline
+def _enlist(state: State, root: int, rules: Round) -> None:
+    level = state.label[root]
+    if state.first[level] == NONE:
+        state.first[level], state.last[level], state.behind[root] = root, root, NONE
+    elif rules.newest_first:
+        state.behind[root], state.first[level] = state.first[level], root
+    else:
+        state.behind[state.last[level]], state.behind[root] = root, NONE
+        state.last[level] = root
+
+
+@inline
+def _attach(state: State, node: int, parent: int, upward: bool) -> None:
+    first = state.child[parent]
+    state.parent[node], state.upward[node] = parent, upward
+    state.sibling[node], state.previous[node], state.child[parent] = first, NONE, node
+    if first != NONE:
+        state.previous[first] = node
+
+
+@inline
+def _detach(state: State, node: int) -> None:
+    before, after = state.previous[node], state.sibling[node]
+    if before == NONE:
+        state.child[state.parent[node]] = after
+    else:
+        state.sibling[before] = after
+    if after != NONE:
+        state.previous[after] = before
+    state.parent[node] = NONE

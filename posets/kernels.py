@@ -1,0 +1,67 @@
+"""Hot loops, written once and compiled by numba only when that pays.
+
+Loading numba takes about half a second, and a first compilation several. A table with a few dozen
+outcomes is done long before that, so small inputs run the same source in the interpreter.
+Kernels trust their input and allocate nothing: the caller passes every array.
+"""
+
+import functools
+import time
+from collections.abc import Callable
+from typing import Any, ParamSpec, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int64]
+Indices = NDArray[np.int32]
+Flags = NDArray[np.bool_]
+
+SMALL_ARRAY = 2048
+_interpreter_seconds_left = 0.3  # about what loading numba costs; past that, it has paid for itself
+_unregistered: list[Callable[..., Any]] = []
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def inline(function: Callable[P, R]) -> Callable[P, R]:
+    """Mark a function that kernels call."""
+    _unregistered.append(function)
+    return function
+
+
+def kernel(function: Callable[P, R]) -> Callable[P, R]:
+    """Mark a loop that Python code calls."""
+    compiled: Callable[P, R] | None = None
+
+    @functools.wraps(function)
+    def run(*args: P.args, **kwargs: P.kwargs) -> R:
+        nonlocal compiled
+        global _interpreter_seconds_left
+        if compiled is None and _interpreter_seconds_left > 0 and _largest(args) <= SMALL_ARRAY:
+            started = time.perf_counter()
+            with np.errstate(over="ignore"):  # bit tricks wrap around, as they do when compiled
+                result = function(*args, **kwargs)
+            _interpreter_seconds_left -= time.perf_counter() - started
+            return result
+        compiled = compiled or _compile(function)
+        return compiled(*args, **kwargs)
+
+    return run
+
+
+def _largest(argument: object) -> int:
+    if isinstance(argument, tuple):
+        return max(map(_largest, argument))
+    return argument.size if isinstance(argument, np.ndarray) else 0
+
+
+def _compile(function: Callable[P, R]) -> Callable[P, R]:
+    from numba import njit
+    from numba.extending import register_jitable
+
+    # Without its runtime numba counts no references, which would cost more than the work itself.
+    while _unregistered:
+        register_jitable(_nrt=False, forceinline=True)(_unregistered.pop())
+    return njit(cache=True, nogil=True, _nrt=False)(function)

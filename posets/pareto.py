@@ -1,0 +1,40 @@
+"""Pareto ranks of points."""
+
+from typing import Any
+
+import numpy as np
+
+from posets.kernels import Ints
+from posets.points import EXACT_IN_FLOAT, Maximize, columns_of, directions, numeric_axis
+
+
+def pareto_ranks(points: Any, maximize: Maximize = True) -> Ints:
+    """Rank the rows: 1 if no row beats them, 2 if only rows of rank 1 do, and so on.
+
+    Equal rows share a rank. `maximize` may be one flag per column.
+
+    >>> pareto_ranks([(0.9, 30), (0.8, 5), (0.8, 40)], maximize=[True, False]).tolist()
+    [1, 1, 2]
+    """
+    import moocore
+
+    columns = columns_of(points)
+    if not len(columns[0]):
+        return np.empty(0, np.int64)
+    costs = np.empty((len(columns[0]), len(columns)))
+    for cost, column, flag in zip(
+        costs.T, columns, directions(maximize, len(columns)), strict=True
+    ):
+        np.multiply(_as_finite_floats(column), -1.0 if flag else 1.0, out=cost)
+    costs += 0.0  # turns -0.0 into 0.0
+    return np.add(moocore.pareto_rank(costs), 1, dtype=np.int64)
+
+
+def _as_finite_floats(column: np.ndarray) -> np.ndarray:
+    """The column itself, or its ranks where floats would tie distinct values or be infinite."""
+    if (
+        np.can_cast(column.dtype, float)
+        and -EXACT_IN_FLOAT < float(column.min()) <= float(column.max()) < EXACT_IN_FLOAT
+    ):
+        return column
+    return numeric_axis(column, True)[1]

@@ -1,0 +1,302 @@
+"""Finite partial orders: labels outside, a graph of integers inside."""
+
+import itertools
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import cached_property, reduce
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+from posets import builders, closure, increasing_sets
+from posets.flow.pseudoflow import cut_graph
+from posets.graph import Graph
+from posets.kernels import Flags, Ints
+from posets.points import Maximize, columns_of, numeric_axes
+from posets.space import Axis, Space, spanned_by
+
+if TYPE_CHECKING:
+    import networkx as nx
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+Ties = Literal["error", "merge"]
+MAX_CACHED_CLOSURE = 20_000
+
+
+class Poset:
+    """A finite partial order on hashable elements, in which higher is better.
+
+    Build one with a class method; it never changes afterwards.
+
+    >>> diamond = Poset.from_relations([("A", "B"), ("A", "C"), ("B", "D"), ("C", "D")])
+    >>> diamond.leq("A", "D"), diamond.leq("B", "C")
+    (True, False)
+    """
+
+    def __init__(
+        self,
+        elements: tuple[Hashable, ...],
+        graph: Graph,
+        aliases: dict[Hashable, int],
+        factors: tuple["Poset", ...] = (),
+    ) -> None:
+        self._elements, self._graph, self._aliases, self._factors = (
+            elements,
+            graph,
+            aliases,
+            factors,
+        )
+
+    @classmethod
+    def from_relations(
+        cls,
+        pairs: Iterable[tuple[Any, Any]],
+        elements: Iterable[Hashable] = (),
+        ties: Ties = "error",
+    ) -> "Poset":
+        """The order that (worse, better) pairs imply. `elements` come first, and may be unrelated.
+
+        A cycle is an error. With `ties="merge"` it becomes one element, a frozenset that any of
+        its members names.
+        """
+        return cls(*builders.from_pairs(pairs, elements, ties))
+
+    @classmethod
+    def from_networkx(cls, graph: "nx.DiGraph", ties: Ties = "error") -> "Poset":
+        """The order of a directed graph whose edges point from worse to better."""
+        if not graph.is_directed():
+            raise ValueError("the graph must be directed, with edges from worse to better")
+        return cls.from_relations(graph.edges(), graph.nodes, ties)
+
+    @classmethod
+    def from_function(
+        cls, elements: Iterable[Hashable], leq: Callable[[Any, Any], object], ties: Ties = "error"
+    ) -> "Poset":
+        """The order in which `leq(a, b)` means that b is at least as good as a."""
+        return cls(*builders.from_function(elements, leq, ties))
+
+    @classmethod
+    def from_points(cls, points: Any, maximize: Maximize = True) -> "Poset":
+        """The coordinatewise order on the distinct rows, as tuples."""
+        columns = columns_of(points)
+        if not len(columns[0]):
+            return cls.chain([])
+        space, point_of_row = spanned_by(*numeric_axes(columns, maximize))
+        closure.check_size(
+            len(space), "from_points", "; compare_samples and pareto_ranks take any number"
+        )
+        as_given = point_of_row[np.sort(np.unique(point_of_row, return_index=True)[1])]
+        return cls(tuple(space.names(as_given)), closure.of_points(space.points[as_given]), {})
+
+    @classmethod
+    def chain(cls, worst_to_best: Iterable[Hashable]) -> "Poset":
+        """A total order."""
+        return cls(*builders.chain(worst_to_best))
+
+    @classmethod
+    def product(cls, *posets: "Poset") -> "Poset":
+        """Tuples, where better means at least as good in every place."""
+        graph = builders.product(_graphs(posets))
+        factors = tuple(factor for poset in posets for factor in poset._factors or [poset])
+        return cls._of_tuples(posets, graph, factors)
+
+    @classmethod
+    def lexicographic(cls, *posets: "Poset") -> "Poset":
+        """Tuples, ordered by the first place in which they differ."""
+        return cls._of_tuples(posets, reduce(builders.lexicographic, _graphs(posets)), ())
+
+    @classmethod
+    def _of_tuples(
+        cls, posets: tuple["Poset", ...], graph: Graph, factors: tuple["Poset", ...]
+    ) -> "Poset":
+        aliases: dict[Hashable, int] = {}
+        if any(poset._aliases for poset in posets):
+            for parts in itertools.product(*(poset._index.items() for poset in posets)):
+                names, nodes = zip(*parts, strict=True)
+                aliases[names] = int(np.ravel_multi_index(nodes, [len(poset) for poset in posets]))
+        return cls(tuple(itertools.product(*posets)), graph, aliases, factors)
+
+    @classmethod
+    def ordinal_sum(cls, lower: "Poset", upper: "Poset") -> "Poset":
+        """Both posets, with every element of `lower` worse than every element of `upper`."""
+        graph = builders.ordinal_sum(*_graphs((lower, upper)))
+        for name in lower._index:
+            if name in upper:
+                raise ValueError(
+                    f"{name!r} is in both posets; the parts of an ordinal sum share no element"
+                )
+        aliases = lower._aliases | {
+            name: len(lower) + node for name, node in upper._aliases.items()
+        }
+        return cls(lower.elements + upper.elements, graph, aliases)
+
+    def dual(self) -> "Poset":
+        """The same elements with better and worse swapped."""
+        return Poset(
+            self.elements, self._graph.dual, self._aliases, tuple(f.dual() for f in self._factors)
+        )
+
+    def restrict(self, elements: Iterable[Hashable]) -> "Poset":
+        """The order among the given elements."""
+        kept = {
+            node: place for place, node in enumerate(dict.fromkeys(self._nodes(elements).tolist()))
+        }
+        nodes = np.array(list(kept), np.int64)
+        aliases = {name: kept[node] for name, node in self._aliases.items() if node in kept}
+        return Poset(tuple(self._names(nodes)), closure.induced(self._graph, nodes), aliases)
+
+    @property
+    def elements(self) -> tuple[Hashable, ...]:
+        """The elements, in the order given."""
+        return self._elements
+
+    def leq(self, a: Hashable, b: Hashable) -> bool:
+        """Whether b is at least as good as a."""
+        return self._leq(self._node(a), self._node(b))
+
+    def covers(self) -> list[tuple[Hashable, Hashable]]:
+        """The (lower, upper) pairs with nothing between them."""
+        return list(
+            zip(self._names(self._hasse.lower), self._names(self._hasse.upper), strict=True)
+        )
+
+    def hasse(self) -> "nx.DiGraph":
+        """The Hasse diagram, with edges from worse to better."""
+        import networkx as nx
+
+        diagram = nx.DiGraph()
+        diagram.add_nodes_from(self.elements)
+        diagram.add_edges_from(self.covers())
+        return diagram
+
+    def up_set(self, elements: Iterable[Hashable]) -> frozenset[Hashable]:
+        """All that is at least as good as one of `elements`."""
+        return frozenset(self._names(np.flatnonzero(self._graph.up_closure(self._nodes(elements)))))
+
+    def is_increasing(self, elements: Iterable[Hashable]) -> bool:
+        """Whether the set holds everything that is better than one of its members."""
+        inside = self._flags(elements)
+        return not (inside[self._graph.lower] & ~inside[self._graph.upper]).any()
+
+    def increasing_sets(self) -> Iterator[frozenset[Hashable]]:
+        """Every increasing set, lazily, from the empty set to the full one."""
+        return (frozenset(self._names(nodes)) for nodes in increasing_sets.iterate(self._graph))
+
+    def count_increasing_sets(self) -> int:
+        """How many increasing sets there are, the empty and the full one included."""
+        return increasing_sets.count(self._graph)
+
+    def maximal(self) -> list[Hashable]:
+        """The elements that nothing beats."""
+        return self._names(self._graph.tops)
+
+    def minimal(self) -> list[Hashable]:
+        """The elements that beat nothing."""
+        return self._names(self._graph.dual.tops)
+
+    def height(self) -> int:
+        """The number of elements in a longest chain."""
+        return int(self._graph.depths.max(initial=0))
+
+    def width(self) -> int:
+        """The number of elements in a largest antichain."""
+        graph, size = self._graph, len(self)
+        if graph.is_chain:
+            return min(size, 1)
+        # An antichain is an increasing set (+1 each) less the increasing set strictly above it (-1).
+        nodes = np.arange(size)
+        doubled = Graph(
+            2 * size, np.append(graph.lower, size + nodes), np.append(size + graph.upper, nodes)
+        )
+        return cut_graph(doubled, np.repeat(np.array([[1], [-1]], np.int64), size, axis=0)).weight
+
+    def pareto_ranks(self) -> dict[Hashable, int]:
+        """1 for the maximal elements, 2 for those maximal among the rest, and so on."""
+        return dict(zip(self.elements, self._graph.depths.tolist(), strict=True))
+
+    def plot(self, ax: "Axes | None" = None) -> "Figure":
+        """Draw the Hasse diagram, better elements higher. `Verdict.plot` adds masses and evidence."""
+        from posets.drawing.diagram import draw_poset
+
+        return draw_poset(self.elements, self._graph, ax)
+
+    def __len__(self) -> int:
+        return len(self.elements)
+
+    def __iter__(self) -> Iterator[Hashable]:
+        return iter(self.elements)
+
+    def __contains__(self, element: Hashable) -> bool:
+        return element in self._index
+
+    def __repr__(self) -> str:
+        shown = ", ".join(map(repr, self.elements[:8])) + (", ..." if len(self) > 8 else "")
+        return f"<Poset of {len(self):,} elements: {shown}>"
+
+    def _repr_png_(self) -> bytes | None:
+        return self.plot()._repr_png_() if 0 < len(self) <= 64 else None  # type: ignore[attr-defined]
+
+    @cached_property
+    def _index(self) -> dict[Hashable, int]:
+        return dict(zip(self.elements, itertools.count())) | self._aliases
+
+    @cached_property
+    def _hasse(self) -> Graph:
+        return closure.reduction(self._graph)
+
+    @cached_property
+    def _above(self) -> list[int]:
+        return closure.reach(self._graph, range(len(self)))
+
+    @cached_property
+    def _space(self) -> Space:
+        axes, columns, stride = [], [], len(self)
+        for factor in self._factors or [self]:
+            axis, levels = Axis.of(factor.elements, factor._graph)
+            stride //= len(factor)
+            axes.append(axis)
+            columns.append(np.tile(np.repeat(levels, stride), len(self) // (stride * len(factor))))
+        return Space(tuple(axes), np.column_stack(columns), self._graph, self.elements)
+
+    def _leq(self, lower: int, upper: int) -> bool:
+        if self._factors:
+            for factor in reversed(self._factors):
+                (lower, a), (upper, b) = divmod(lower, len(factor)), divmod(upper, len(factor))
+                if not factor._leq(a, b):
+                    return False
+            return True
+        if self._graph.is_chain:
+            return bool(self._graph.position[lower] <= self._graph.position[upper])
+        if len(self) <= MAX_CACHED_CLOSURE:
+            return bool(self._above[lower] >> upper & 1)
+        return bool(self._graph.up_closure([lower])[upper])
+
+    def _node(self, element: Hashable) -> int:
+        try:
+            return self._index[element]
+        except (KeyError, TypeError):
+            raise ValueError(f"{element!r} is not an element of {self!r}") from None
+
+    def _nodes(self, elements: Iterable[Hashable]) -> Ints:
+        if isinstance(elements, str):
+            raise ValueError(
+                f"expected a collection of elements; for one element write [{elements!r}]"
+            )
+        return np.fromiter(map(self._node, elements), np.int64)
+
+    def _flags(self, elements: Iterable[Hashable]) -> Flags:
+        inside = np.zeros(len(self), bool)
+        inside[self._nodes(elements)] = True
+        return inside
+
+    def _names(self, nodes: np.ndarray | list[int]) -> list[Hashable]:
+        elements = self.elements
+        return [elements[node] for node in (nodes if isinstance(nodes, list) else nodes.tolist())]
+
+
+def _graphs(posets: tuple[Poset, ...]) -> list[Graph]:
+    if not posets or not all(isinstance(poset, Poset) for poset in posets):
+        raise ValueError(
+            "expected one or more posets as separate arguments; Poset.chain makes one from a list"
+        )
+    return [poset._graph for poset in posets]

@@ -1,0 +1,155 @@
+"""Where two distributions live: finitely many points in a product of ordered axes.
+
+A cloud has one numeric axis per column, a product poset one axis per factor, and any other poset
+is a single axis. Solvers, certificates and pictures all work on this one description.
+"""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from posets.graph import Graph
+from posets.kernels import Flags, Indices, Ints
+
+MAX_CHAINS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Axis:
+    """The levels of one outcome: from worst to best, unless a graph orders them."""
+
+    levels: np.ndarray
+    graph: Graph | None = None
+    better: Literal["higher", "lower"] | None = None  # set where the levels are numbers
+    name: str | None = None
+
+    @classmethod
+    def of(
+        cls, elements: Sequence[Hashable], graph: Graph, name: str | None = None
+    ) -> tuple["Axis", Indices]:
+        """The axis for a poset, and the level of each of its nodes."""
+        levels = np.fromiter(elements, object, len(elements))
+        if graph.is_chain:
+            return cls(levels[graph.order], name=name), graph.position
+        return cls(levels, graph, name=name), np.arange(len(levels), dtype=np.int32)
+
+    def __len__(self) -> int:
+        return len(self.levels)
+
+    def related(self, level: int, upward: bool) -> Flags:
+        """Flag the levels at or above, or at or below, the given one."""
+        if self.graph is not None:
+            return (self.graph if upward else self.graph.dual).up_closure([level])
+        return np.arange(len(self)) >= level if upward else np.arange(len(self)) <= level
+
+    def as_chains(self, levels: Indices) -> Indices:
+        """Columns whose coordinatewise order is the order of these levels."""
+        if self.graph is None:
+            return levels[:, np.newaxis]
+        # x <= y exactly when, on every path of a cover, y has at least as many nodes at or below it.
+        lengths = np.diff(self.graph.paths.start)
+        if len(lengths) > MAX_CHAINS:
+            raise ValueError(
+                f"the order of {self.name!r} is too wide to combine with other outcomes "
+                f"({len(lengths):,} chains; the limit is {MAX_CHAINS})"
+            )
+        on_path = np.zeros((len(self), len(lengths)), np.int64)
+        on_path[self.graph.paths.head, np.repeat(np.arange(len(lengths)), lengths)] = 1
+        return self.graph.dual.up_sums(on_path).astype(np.int32)[levels]
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """Distinct points, as one level per axis."""
+
+    axes: tuple[Axis, ...]
+    points: Indices  # [point, axis]
+    graph: Graph | None = None  # the order among the points, where it is already known
+    elements: Sequence[Hashable] | None = None  # their names, if not tuples of levels
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    @property
+    def is_plane(self) -> bool:
+        return len(self.axes) <= 2 and all(axis.graph is None for axis in self.axes)
+
+    @cached_property
+    def left_to_right(self) -> Indices | None:
+        """The order that sorts the points of a plane, or None if they are sorted already."""
+        keys = self.points[:, 0].astype(np.int64) << 32 | self.points[:, -1]
+        return None if (keys[:-1] < keys[1:]).all() else np.argsort(keys).astype(np.int32)
+
+    @cached_property
+    def ranks(self) -> Indices:
+        """Coordinates in which the order is the coordinatewise one."""
+        return as_ranks(self.axes, self.points)
+
+    def names(self, nodes: Ints | Indices) -> list[Hashable]:
+        if self.elements is not None:
+            return [self.elements[node] for node in nodes.tolist()]
+        return list(self.tuples(self.points[nodes]))
+
+    def name_at(self, point: Indices) -> Hashable:
+        """The name of any point of the grid, observed or not."""
+        if self.elements is not None:
+            return self.elements[int(np.argmax((self.points == point).all(axis=1)))]
+        return self.tuples(point[np.newaxis])[0]
+
+    def tuples(self, points: Indices) -> list[tuple[Any, ...]]:
+        columns = (
+            axis.levels[column].tolist() for axis, column in zip(self.axes, points.T, strict=True)
+        )
+        return list(zip(*columns, strict=True))
+
+    def orthant(self, corner: Indices, upward: bool) -> Flags:
+        """Flag the points at or above, or at or below, a point of the grid."""
+        inside = np.ones(len(self), bool)
+        for axis, level, column in zip(self.axes, corner, self.points.T, strict=True):
+            inside &= axis.related(level, upward)[column]
+        return inside
+
+    def minimal(self, increasing: Flags) -> Ints:
+        """The lowest points of an increasing set."""
+        if self.graph is not None:
+            return self.graph.minimal(increasing)
+        nodes = np.flatnonzero(increasing)
+        if self.is_plane:
+            heights = self.points[nodes, -1] if len(self.axes) == 2 else np.zeros_like(nodes)
+            return nodes[np.diff(np.minimum.accumulate(heights), prepend=len(self.axes[-1])) < 0]
+        import moocore
+
+        return nodes[moocore.is_nondominated(self.ranks[nodes])] if len(nodes) else nodes
+
+
+def as_ranks(axes: Sequence[Axis], points: Indices) -> Indices:
+    return np.hstack([axis.as_chains(column) for axis, column in zip(axes, points.T, strict=True)])
+
+
+def spanned_by(axes: Sequence[Axis], rows: Indices) -> tuple[Space, Ints]:
+    """The space of the distinct rows, in lexicographic order, and the point of each row."""
+    if len(axes) == 1 and axes[0].graph is not None:
+        everything = np.arange(len(axes[0]), dtype=np.int32)[:, np.newaxis]
+        return Space(tuple(axes), everything, axes[0].graph), rows[:, 0].astype(np.int64)
+    keys, bound = np.zeros(len(rows), np.int64), 1
+    for axis, column in zip(axes, rows.T, strict=True):
+        if bound * len(axis) >= 1 << 62:
+            keys, bound = _renumber(keys, bound)
+        keys, bound = keys * len(axis) + column, bound * len(axis)
+    keys, size = _renumber(keys, bound)
+    example = np.empty(size, np.int64)
+    example[keys] = np.arange(len(rows))
+    return Space(tuple(axes), np.take(rows, example, axis=0)), keys
+
+
+def _renumber(keys: Ints, bound: int) -> tuple[Ints, int]:
+    """Number the distinct keys from 0, in order."""
+    if bound > 4 * len(keys):
+        values, numbers = np.unique(keys, return_inverse=True)
+        return numbers, len(values)
+    used = np.zeros(bound, bool)
+    used[keys] = True
+    return (np.cumsum(used) - 1)[keys], int(np.count_nonzero(used))

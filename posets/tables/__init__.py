@@ -1,0 +1,1 @@
+"""DataFrames with several outcome columns: comparing their groups and ranking their rows."""

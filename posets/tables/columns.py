@@ -1,0 +1,165 @@
+"""Checking a table's columns and turning them into integers. Errors name row and column."""
+
+from collections.abc import Hashable, Mapping
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+import numpy as np
+
+from posets.dominance import masses
+from posets.dominance.masses import Masses
+from posets.flow import wide
+from posets.kernels import Flags, Indices, Ints
+from posets.points import MAX_COLUMNS, not_numbers, numeric_axis
+from posets.poset import Poset
+from posets.space import Axis
+from posets.text import label, listing
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Outcomes = Mapping[Hashable, Literal["max", "min"] | Poset]
+Missing = Literal["error", "drop", "worst"]
+
+
+class MissingValue(ValueError):
+    """An outcome is missing, and nobody has said what to do about it."""
+
+    def __str__(self) -> str:
+        return f"{self.args[0]}; fill it in, or pass missing='drop' or missing='worst'"
+
+
+class Encoded(NamedTuple):
+    axes: list[Axis]
+    rows: Indices  # [row, axis]; a missing value stands at the worst level
+    incomplete: Flags
+
+
+def column_of(table: "pd.DataFrame", name: Hashable) -> "pd.Series":
+    if not hasattr(table, "columns"):
+        raise ValueError(f"the table must be a pandas DataFrame, not {type(table).__name__}")
+    found = list(table.columns).count(name)
+    if found != 1:
+        problem = f"{found} columns named" if found else "no column"
+        raise ValueError(
+            f"the table has {problem} {name!r}; its columns are {listing(list(table.columns), 20)}"
+        )
+    return table[name]
+
+
+def cell(column: "pd.Series", row: int | np.integer) -> str:
+    return f"row {label(column.index[row])}, column {column.name!r}"
+
+
+def encode_outcomes(table: "pd.DataFrame", outcomes: Outcomes, missing: Missing) -> Encoded:
+    if missing not in ("error", "drop", "worst"):
+        raise ValueError(f"missing must be 'error', 'drop' or 'worst', not {missing!r}")
+    if not isinstance(outcomes, Mapping) or not 0 < len(outcomes) <= MAX_COLUMNS:
+        raise ValueError(
+            f"outcomes must map from 1 to {MAX_COLUMNS} columns to 'max', 'min' or a Poset"
+        )
+    axes, columns, incomplete = [], [], np.zeros(len(table), bool)
+    for name, order in outcomes.items():
+        column = column_of(table, name)
+        axis, levels = (
+            _ordinal(column, order) if isinstance(order, Poset) else _numeric(column, order)
+        )
+        absent = levels < 0
+        if absent.any():
+            where = cell(column, absent.argmax())
+            if absent.all():
+                raise ValueError(f"{where}: the value is missing, as is every other in that column")
+            if missing == "error":
+                raise MissingValue(
+                    f"{where}: the value is missing ({absent.sum():,} in that column)"
+                )
+            levels[absent] = _worst_level(axis, where) if missing == "worst" else 0
+        axes.append(axis)
+        columns.append(levels)
+        incomplete |= absent
+    return Encoded(axes, np.column_stack(columns), incomplete)
+
+
+def _distinct(column: "pd.Series") -> tuple[Ints, np.ndarray]:
+    """The values in the order first seen, and each row's place among them (-1 if missing)."""
+    codes, values = column.factorize()
+    return codes, np.asarray(values)
+
+
+def _spread(levels: np.ndarray, codes: Ints) -> Indices:
+    return np.append(levels, -1).astype(np.int32)[codes]
+
+
+def _numeric(column: "pd.Series", order: object) -> tuple[Axis, Indices]:
+    if not isinstance(order, str) or order not in ("max", "min"):
+        raise ValueError(
+            f"the outcome {column.name!r} must map to 'max', 'min' or a Poset, not {order!r}"
+        )
+    if column.dtype == float and not column.hasnans:  # mostly distinct: sorting alone is faster
+        return numeric_axis(column.to_numpy(), order == "max", str(column.name))
+    codes, values = _distinct(column)
+    for code in np.flatnonzero(not_numbers(values))[:1]:
+        raise ValueError(
+            f"{cell(column, np.argmax(codes == code))}: {values[code]!r} is not a number; "
+            "for text levels give their order, such as Poset.chain([worst, ..., best])"
+        )
+    axis, levels = numeric_axis(values, order == "max", str(column.name))
+    return axis, _spread(levels, codes)
+
+
+def _ordinal(column: "pd.Series", poset: Poset) -> tuple[Axis, Indices]:
+    codes, values = _distinct(column)
+    values = values.astype(object)
+    for code, value in enumerate(values):
+        if value not in poset:
+            raise ValueError(
+                f"{cell(column, np.argmax(codes == code))}: unknown level {value!r}; "
+                f"the levels are {listing(poset.elements, 12)}"
+            )
+    axis, levels = Axis.of(poset.elements, poset._graph, str(column.name))
+    return axis, _spread(levels[poset._nodes(values)], codes)
+
+
+def _worst_level(axis: Axis, where: str) -> int:
+    bottoms = [0] if axis.graph is None else axis.graph.dual.tops
+    if len(bottoms) > 1:
+        raise ValueError(
+            f"{where}: the value is missing, and no single level is the worst: "
+            f"{listing(axis.levels[bottoms].tolist())} are incomparable"
+        )
+    return int(bottoms[0])
+
+
+def encode_groups(column: "pd.Series") -> dict[Hashable, Ints]:
+    """The rows of each group, with the groups in the order first seen."""
+    codes, values = column.factorize()
+    if (codes < 0).any():
+        raise ValueError(
+            f"{cell(column, np.argmin(codes))}: the group is missing; fill it in or remove the row"
+        )
+    by_group = np.argsort(codes.astype(np.min_scalar_type(len(values))), kind="stable")
+    return dict(
+        zip(values.tolist(), np.split(by_group, np.cumsum(np.bincount(codes)))[:-1], strict=True)
+    )
+
+
+def encode_masses(column: "pd.Series", whole: bool) -> Masses:
+    """Counts (`whole`) or weights."""
+    codes, values = _distinct(column)
+    if (codes < 0).any():
+        kind = "count" if whole else "weight"
+        raise ValueError(
+            f"{cell(column, np.argmin(codes))}: the {kind} is missing; write 0 if there is none"
+        )
+
+    def where(code: int) -> str:
+        return cell(column, np.argmax(codes == code))
+
+    result = masses.exact(values, where)
+    if whole and not result.are_counts:
+        for code, value in enumerate(values):
+            if value != int(value):
+                raise ValueError(
+                    f"{where(code)}: the count {value} is not a whole number; use it as a weight"
+                )
+        result = Masses(wide.from_integers(list(map(int, values))))
+    return result.take(codes)

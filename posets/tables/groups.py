@@ -1,0 +1,168 @@
+"""Dominance between every pair of a table's groups."""
+
+import itertools
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from posets.dominance import masses
+from posets.dominance.masses import Masses
+from posets.dominance.orders import ORDERS
+from posets.dominance.samples import between_rows
+from posets.dominance.verdict import Comparison
+from posets.dominance.weak import GridTooLarge
+from posets.kernels import Ints
+from posets.tables.columns import (
+    Encoded,
+    Missing,
+    Outcomes,
+    cell,
+    column_of,
+    encode_groups,
+    encode_masses,
+    encode_outcomes,
+)
+from posets.tables.results import GroupComparison, Pair
+from posets.text import label, listing
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_GROUPS = 500
+Progress = Callable[[Sequence[tuple[Hashable, Hashable]]], Iterable[tuple[Hashable, Hashable]]]
+
+
+class _Group(NamedTuple):
+    rows: Ints
+    masses: Masses
+    where: str  # its first cell, for error messages
+
+
+def compare_groups(
+    table: "pd.DataFrame",
+    by: Hashable,
+    outcomes: Outcomes,
+    count: Hashable | None = None,
+    weight: Hashable | None = None,
+    missing: Missing = "error",
+    progress: Progress = iter,
+) -> GroupComparison:
+    """Compare every pair of groups, in all three orders.
+
+    Parameters
+    ----------
+    table : DataFrame
+        One row per observation or, with `count` or `weight`, per outcome.
+    by : column name
+        The group of each row.
+    outcomes : mapping
+        For each outcome column `"max"`, `"min"` or a `Poset`. Several make the product order.
+    count, weight : column name, optional
+        Frequencies; or survey weights, shares or percentages. Each group is scaled to total 1.
+    missing : "error", "drop" or "worst"
+        What to do with a row that lacks an outcome. The worst value of a numeric column is the
+        worst one in the table.
+    progress : callable
+        Wraps the list of pairs, as `rich.progress.track` or `tqdm` do.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> table = pd.DataFrame({"arm": ["A", "A", "B"], "months": [9, 14, 8], "toxicity": [1, 2, 2]})
+    >>> compare_groups(table, "arm", {"months": "max", "toxicity": "min"})["A", "B"].strong.relation
+    'dominates'
+    """
+    if count is not None and weight is not None:
+        raise ValueError("give a count column or a weight column, not both")
+    column = column_of(table, by)
+    members = encode_groups(column)
+    _check_number(list(members), f"column {by!r} holds")
+    encoded = encode_outcomes(table, outcomes, missing)
+    if count is None and weight is None:
+        everyone = masses.ones(len(table))
+    else:
+        everyone = encode_masses(
+            column_of(table, weight if count is None else count), whole=count is not None
+        )
+    groups = {
+        name: _Group(rows, everyone.take(rows), cell(column, rows[0]))
+        for name, rows in members.items()
+    }
+    return _compare_all(groups, encoded, missing, progress, counted=weight is None)
+
+
+def compare_columns(
+    table: "pd.DataFrame",
+    columns: Sequence[Hashable],
+    outcomes: Outcomes,
+    missing: Missing = "error",
+    progress: Progress = iter,
+) -> GroupComparison:
+    """`compare_groups` for a wide table: one row per outcome, and one column of masses per group."""
+    _check_number(list(dict.fromkeys(columns)), "the columns name")
+    if not len(table):
+        raise ValueError("the table has no rows")
+    encoded, groups = encode_outcomes(table, outcomes, missing), {}
+    for name in columns:
+        column = column_of(table, name)
+        groups[name] = _Group(
+            np.arange(len(table)), encode_masses(column, whole=False), cell(column, 0)
+        )
+    return _compare_all(groups, encoded, missing, progress, counted=False)
+
+
+def _check_number(names: list[Hashable], source: str) -> None:
+    if not 2 <= len(names) <= MAX_GROUPS:
+        shown = f" ({listing(names)})" if names else ""
+        raise ValueError(
+            f"{source} {len(names):,} group{'s' * (len(names) != 1)}{shown}; "
+            f"a comparison takes from 2 to {MAX_GROUPS}"
+        )
+
+
+def _compare_all(
+    groups: dict[Hashable, _Group],
+    encoded: Encoded,
+    missing: Missing,
+    progress: Progress,
+    counted: bool,
+) -> GroupComparison:
+    used, incomplete = {}, {}
+    for name, group in groups.items():
+        lacking = encoded.incomplete[group.rows]
+        incomplete[name] = group.masses.take(np.flatnonzero(lacking)).total
+        if missing == "drop":
+            group = _Group(
+                group.rows[~lacking], group.masses.take(np.flatnonzero(~lacking)), group.where
+            )
+        if group.masses.total == 0:
+            reason = (
+                "every row lacks an outcome"
+                if incomplete[name]
+                else "its counts or weights are all 0"
+            )
+            raise ValueError(f"{group.where}: the group {name!r} is empty, since {reason}")
+        used[name] = group
+    pairs = [
+        _compare_pair(a, b, used, encoded)
+        for a, b in progress(list(itertools.combinations(used, 2)))
+    ]
+    totals = {name: group.masses.total for name, group in used.items()}
+    return GroupComparison(tuple(encoded.axes), totals, counted, missing, incomplete, tuple(pairs))
+
+
+def _compare_pair(
+    a: Hashable, b: Hashable, groups: dict[Hashable, _Group], encoded: Encoded
+) -> Pair:
+    rows = np.take(encoded.rows, np.append(groups[a].rows, groups[b].rows), axis=0)
+    problem = between_rows(
+        encoded.axes, rows, groups[a].masses, groups[b].masses, None, (label(a), label(b))
+    )
+    comparisons, refusal = {}, None
+    for order in ORDERS:
+        try:
+            comparisons[order] = Comparison.on(problem, order)
+        except GridTooLarge as error:
+            refusal = str(error)
+    return Pair(a, b, comparisons, refusal)
