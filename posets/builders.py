@@ -38,9 +38,7 @@ def distinct(elements: Iterable[Hashable]) -> tuple[Hashable, ...]:
             seen.add(element)
     for element in elements:
         if isinstance(element, float) and math.isnan(element):
-            raise ValueError(
-                "NaN cannot be an element of a poset; drop or rename the missing value"
-            )
+            raise ValueError("NaN cannot be an element of a poset; drop or rename the missing value")
     return elements
 
 
@@ -57,18 +55,14 @@ def from_pairs(pairs: Iterable[Any], elements: Iterable[Hashable], ties: str) ->
     ends = []
     for pair in pairs:
         try:
-            worse, better = () if isinstance(pair, str) else pair
+            worse, better = [pair] if isinstance(pair, str) else pair
             ends += [number.setdefault(worse, len(number)), number.setdefault(better, len(number))]
         except (TypeError, ValueError):
-            raise ValueError(
-                f"{pair!r} is not a (worse, better) pair of hashable elements"
-            ) from None
+            raise ValueError(f"{pair!r} is not a (worse, better) pair of hashable elements") from None
     return _acyclic(distinct(number), Graph(len(number), ends[::2], ends[1::2]), ties)
 
 
-def from_function(
-    elements: Iterable[Hashable], leq: Callable[[Any, Any], object], ties: str
-) -> Built:
+def from_function(elements: Iterable[Hashable], leq: Callable[[Any, Any], object], ties: str) -> Built:
     elements = distinct(elements)
     size = len(elements)
     if size > MAX_FUNCTION_ELEMENTS:
@@ -82,17 +76,11 @@ def from_function(
     steps = related.astype(np.float32)
     two_steps = steps @ steps
     for first, last in np.argwhere((two_steps > 0) & ~related)[:1]:
-        a, b, c = (
-            elements[node] for node in (first, np.argmax(related[first] & related[:, last]), last)
-        )
-        raise ValueError(
-            f"leq is not transitive: {a!r} <= {b!r} and {b!r} <= {c!r}, but not {a!r} <= {c!r}"
-        )
+        a, b, c = (elements[node] for node in (first, np.argmax(related[first] & related[:, last]), last))
+        raise ValueError(f"leq is not transitive: {a!r} <= {b!r} and {b!r} <= {c!r}, but not {a!r} <= {c!r}")
     # With a = a and b = b, a cover has two ways. Ties add more, so then all arcs are kept.
     has_ties = np.count_nonzero(related & related.T) > size
-    return _acyclic(
-        elements, Graph(size, *np.nonzero(related if has_ties else two_steps == 2)), ties
-    )
+    return _acyclic(elements, Graph(size, *np.nonzero(related if has_ties else two_steps == 2)), ties)
 
 
 def _acyclic(elements: tuple[Hashable, ...], graph: Graph, ties: str) -> Built:
@@ -119,7 +107,8 @@ def _find_cycle(graph: Graph) -> list[int]:
     stuck[graph.order] = False
     arcs = stuck[graph.lower]  # every stuck node has a stuck node below it
     below = dict(zip(graph.upper[arcs].tolist(), graph.lower[arcs].tolist(), strict=True))
-    node, walk = min(below), {}
+    node = min(below)
+    walk: dict[int, int] = {}
     while node not in walk:
         walk[node] = len(walk)
         node = below[node]
@@ -130,9 +119,7 @@ def _merge_cycles(elements: tuple[Hashable, ...], graph: Graph) -> Built:
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import connected_components
 
-    matrix = csr_array(
-        (np.ones(len(graph.upper)), graph.upper, graph.up.start), (graph.size, graph.size)
-    )
+    matrix = csr_array((np.ones(len(graph.upper)), graph.upper, graph.up.start), (graph.size, graph.size))
     _, component = connected_components(matrix, connection="strong")
     number: dict[int, int] = {}
     nodes = np.array([number.setdefault(label, len(number)) for label in component.tolist()])
@@ -142,12 +129,7 @@ def _merge_cycles(elements: tuple[Hashable, ...], graph: Graph) -> Built:
     return Built(
         distinct(frozenset(members) if len(members) > 1 else members[0] for members in classes),
         Graph(len(classes), nodes[graph.lower], nodes[graph.upper]),
-        {
-            member: node
-            for node, members in enumerate(classes)
-            if len(members) > 1
-            for member in members
-        },
+        {member: node for node, members in enumerate(classes) if len(members) > 1 for member in members},
     )
 
 

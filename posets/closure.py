@@ -24,9 +24,7 @@ def reach(graph: Graph, targets: Sequence[int]) -> list[int]:
     """For each node, a bitset of the targets at or above it; bit k stands for `targets[k]`."""
     above = _singletons(graph.size, targets)
     backward = np.argsort(-graph.position[graph.lower], kind="stable")
-    for lower, upper in zip(
-        graph.lower[backward].tolist(), graph.upper[backward].tolist(), strict=True
-    ):
+    for lower, upper in zip(graph.lower[backward].tolist(), graph.upper[backward].tolist(), strict=True):
         above[lower] |= above[upper]
     return above
 
@@ -46,7 +44,7 @@ def reduction(graph: Graph) -> Graph:
 
 def _implied_arcs(ranked: Graph, targets: list[int]) -> Iterator[int]:
     own, heads = _singletons(ranked.size, targets), ranked.upper.tolist()
-    above = []
+    above: list[int] = []
     for node, (start, end) in enumerate(pairwise(ranked.up.start.tolist())):
         reached = own[node]
         for arc in range(end - 1, start - 1, -1):
@@ -74,10 +72,7 @@ def induced(graph: Graph, nodes: Ints) -> Graph:
     ordered, above, offset = nodes[best_first], [0] * len(nodes), 0
     for targets in _blocks(ordered, graph.size):
         block = reach(graph, targets)
-        above = [
-            known | block[node] << offset
-            for known, node in zip(above, ordered.tolist(), strict=True)
-        ]
+        above = [known | block[node] << offset for known, node in zip(above, ordered.tolist(), strict=True)]
         offset += len(targets)
     return _covers(above, best_first)
 

@@ -19,6 +19,7 @@ Flags = NDArray[np.bool_]
 
 SMALL_ARRAY = 2048
 _interpreter_seconds_left = 0.3  # about what loading numba costs; past that, it has paid for itself
+_compiled: dict[Callable[..., Any], Callable[..., Any]] = {}
 _unregistered: list[Callable[..., Any]] = []
 
 P = ParamSpec("P")
@@ -33,20 +34,19 @@ def inline(function: Callable[P, R]) -> Callable[P, R]:
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Mark a loop that Python code calls."""
-    compiled: Callable[P, R] | None = None
 
     @functools.wraps(function)
     def run(*args: P.args, **kwargs: P.kwargs) -> R:
-        nonlocal compiled
         global _interpreter_seconds_left
-        if compiled is None and _interpreter_seconds_left > 0 and _largest(args) <= SMALL_ARRAY:
+        if function not in _compiled and _interpreter_seconds_left > 0 and _largest(args) <= SMALL_ARRAY:
             started = time.perf_counter()
             with np.errstate(over="ignore"):  # bit tricks wrap around, as they do when compiled
                 result = function(*args, **kwargs)
             _interpreter_seconds_left -= time.perf_counter() - started
             return result
-        compiled = compiled or _compile(function)
-        return compiled(*args, **kwargs)
+        if function not in _compiled:
+            _compiled[function] = _compile(function)
+        return _compiled[function](*args, **kwargs)
 
     return run
 

@@ -22,9 +22,7 @@ def pareto_ranks(points: Any, maximize: Maximize = True) -> Ints:
     if not len(columns[0]):
         return np.empty(0, np.int64)
     costs = np.empty((len(columns[0]), len(columns)))
-    for cost, column, flag in zip(
-        costs.T, columns, directions(maximize, len(columns)), strict=True
-    ):
+    for cost, column, flag in zip(costs.T, columns, directions(maximize, len(columns)), strict=True):
         np.multiply(_as_finite_floats(column), -1.0 if flag else 1.0, out=cost)
     costs += 0.0  # turns -0.0 into 0.0
     return np.add(moocore.pareto_rank(costs), 1, dtype=np.int64)

@@ -37,7 +37,7 @@ def columns_of(points: Any, what: str = "points") -> list[np.ndarray]:
 
 def _as_matrix(points: Any, what: str) -> np.ndarray:
     if isinstance(points, np.ma.MaskedArray):
-        points = np.where(np.ma.getmaskarray(points), None, points.data)
+        points = np.ma.filled(points.astype(object), math.nan)
     try:
         array = np.asarray(points)
     except ValueError:
@@ -60,8 +60,7 @@ def not_numbers(values: np.ndarray) -> Flags:
     if values.dtype.kind != "O":
         return np.ones(len(values), bool)
     return np.array(
-        [not isinstance(value, Real | Decimal | np.bool_) or value != value for value in values],
-        bool,
+        [not isinstance(value, Real | Decimal | np.bool_) or value != value for value in values], bool
     )
 
 
@@ -86,9 +85,7 @@ def joined(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return both
 
 
-def numeric_axis(
-    values: np.ndarray, maximize: bool, name: str | None = None
-) -> tuple[Axis, Indices]:
+def numeric_axis(values: np.ndarray, maximize: bool, name: str | None = None) -> tuple[Axis, Indices]:
     """The axis of the distinct values, and the level of each value."""
     if values.dtype == object:  # numpy scalars would compare with Python's integers as floats
         values = np.array(
@@ -101,11 +98,9 @@ def numeric_axis(
 
 
 def numeric_axes(
-    columns: Sequence[np.ndarray], maximize: Maximize, names: Sequence[str] | None = None
+    columns: Sequence[np.ndarray], maximize: Maximize, names: Sequence[str | None] | None = None
 ) -> tuple[list[Axis], Indices]:
     """One axis per column, and the levels of each row."""
     flags = directions(maximize, len(columns))
-    axes, ranks = zip(
-        *map(numeric_axis, columns, flags, names or [None] * len(columns)), strict=True
-    )
+    axes, ranks = zip(*map(numeric_axis, columns, flags, names or [None] * len(columns)), strict=True)
     return list(axes), np.column_stack(ranks)

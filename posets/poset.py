@@ -40,19 +40,11 @@ class Poset:
         aliases: dict[Hashable, int],
         factors: tuple["Poset", ...] = (),
     ) -> None:
-        self._elements, self._graph, self._aliases, self._factors = (
-            elements,
-            graph,
-            aliases,
-            factors,
-        )
+        self._elements, self._graph, self._aliases, self._factors = (elements, graph, aliases, factors)
 
     @classmethod
     def from_relations(
-        cls,
-        pairs: Iterable[tuple[Any, Any]],
-        elements: Iterable[Hashable] = (),
-        ties: Ties = "error",
+        cls, pairs: Iterable[tuple[Any, Any]], elements: Iterable[Hashable] = (), ties: Ties = "error"
     ) -> "Poset":
         """The order that (worse, better) pairs imply. `elements` come first, and may be unrelated.
 
@@ -82,9 +74,7 @@ class Poset:
         if not len(columns[0]):
             return cls.chain([])
         space, point_of_row = spanned_by(*numeric_axes(columns, maximize))
-        closure.check_size(
-            len(space), "from_points", "; compare_samples and pareto_ranks take any number"
-        )
+        closure.check_size(len(space), "from_points", "; compare_samples and pareto_ranks take any number")
         as_given = point_of_row[np.sort(np.unique(point_of_row, return_index=True)[1])]
         return cls(tuple(space.names(as_given)), closure.of_points(space.points[as_given]), {})
 
@@ -106,9 +96,7 @@ class Poset:
         return cls._of_tuples(posets, reduce(builders.lexicographic, _graphs(posets)), ())
 
     @classmethod
-    def _of_tuples(
-        cls, posets: tuple["Poset", ...], graph: Graph, factors: tuple["Poset", ...]
-    ) -> "Poset":
+    def _of_tuples(cls, posets: tuple["Poset", ...], graph: Graph, factors: tuple["Poset", ...]) -> "Poset":
         aliases: dict[Hashable, int] = {}
         if any(poset._aliases for poset in posets):
             for parts in itertools.product(*(poset._index.items() for poset in posets)):
@@ -122,25 +110,17 @@ class Poset:
         graph = builders.ordinal_sum(*_graphs((lower, upper)))
         for name in lower._index:
             if name in upper:
-                raise ValueError(
-                    f"{name!r} is in both posets; the parts of an ordinal sum share no element"
-                )
-        aliases = lower._aliases | {
-            name: len(lower) + node for name, node in upper._aliases.items()
-        }
+                raise ValueError(f"{name!r} is in both posets; the parts of an ordinal sum share no element")
+        aliases = lower._aliases | {name: len(lower) + node for name, node in upper._aliases.items()}
         return cls(lower.elements + upper.elements, graph, aliases)
 
     def dual(self) -> "Poset":
         """The same elements with better and worse swapped."""
-        return Poset(
-            self.elements, self._graph.dual, self._aliases, tuple(f.dual() for f in self._factors)
-        )
+        return Poset(self.elements, self._graph.dual, self._aliases, tuple(f.dual() for f in self._factors))
 
     def restrict(self, elements: Iterable[Hashable]) -> "Poset":
         """The order among the given elements."""
-        kept = {
-            node: place for place, node in enumerate(dict.fromkeys(self._nodes(elements).tolist()))
-        }
+        kept = {node: place for place, node in enumerate(dict.fromkeys(self._nodes(elements).tolist()))}
         nodes = np.array(list(kept), np.int64)
         aliases = {name: kept[node] for name, node in self._aliases.items() if node in kept}
         return Poset(tuple(self._names(nodes)), closure.induced(self._graph, nodes), aliases)
@@ -156,9 +136,7 @@ class Poset:
 
     def covers(self) -> list[tuple[Hashable, Hashable]]:
         """The (lower, upper) pairs with nothing between them."""
-        return list(
-            zip(self._names(self._hasse.lower), self._names(self._hasse.upper), strict=True)
-        )
+        return list(zip(self._names(self._hasse.lower), self._names(self._hasse.upper), strict=True))
 
     def hasse(self) -> "nx.DiGraph":
         """The Hasse diagram, with edges from worse to better."""
@@ -205,9 +183,7 @@ class Poset:
             return min(size, 1)
         # An antichain is an increasing set (+1 each) less the increasing set strictly above it (-1).
         nodes = np.arange(size)
-        doubled = Graph(
-            2 * size, np.append(graph.lower, size + nodes), np.append(size + graph.upper, nodes)
-        )
+        doubled = Graph(2 * size, np.append(graph.lower, size + nodes), np.append(size + graph.upper, nodes))
         return cut_graph(doubled, np.repeat(np.array([[1], [-1]], np.int64), size, axis=0)).weight
 
     def pareto_ranks(self) -> dict[Hashable, int]:
@@ -279,9 +255,7 @@ class Poset:
 
     def _nodes(self, elements: Iterable[Hashable]) -> Ints:
         if isinstance(elements, str):
-            raise ValueError(
-                f"expected a collection of elements; for one element write [{elements!r}]"
-            )
+            raise ValueError(f"expected a collection of elements; for one element write [{elements!r}]")
         return np.fromiter(map(self._node, elements), np.int64)
 
     def _flags(self, elements: Iterable[Hashable]) -> Flags:

@@ -100,9 +100,7 @@ class Space:
         return self.tuples(point[np.newaxis])[0]
 
     def tuples(self, points: Indices) -> list[tuple[Any, ...]]:
-        columns = (
-            axis.levels[column].tolist() for axis, column in zip(self.axes, points.T, strict=True)
-        )
+        columns = (axis.levels[column].tolist() for axis, column in zip(self.axes, points.T, strict=True))
         return list(zip(*columns, strict=True))
 
     def orthant(self, corner: Indices, upward: bool) -> Flags:

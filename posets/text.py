@@ -53,6 +53,7 @@ def html_table(header: Sequence[str], rows: Iterable[Sequence[str]], caption: st
     def line(cells: Sequence[str], tag: str) -> str:
         return "<tr>" + "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in cells) + "</tr>"
 
-    body = line(header, "th") + "".join(line(row, "td") for row in rows)
+    body = f"<caption>{html.escape(caption)}</caption>" + line(header, "th")
+    body += "".join(line(row, "td") for row in rows)
     # The classes keep MathJax from reading dollar signs in labels as formulas.
-    return f'<table class="tex2jax_ignore mathjax_ignore"><caption>{html.escape(caption)}</caption>{body}</table>'
+    return f'<table class="tex2jax_ignore mathjax_ignore">{body}</table>'

@@ -21,7 +21,7 @@ def write(
     problem: Problem, order: Order, evidence: Evidence, converse: Evidence | None = None
 ) -> dict[str, Any]:
     space = problem.space
-    listed = problem.p.any(axis=1) | problem.q.any(axis=1)
+    listed = wide.signs(problem.p) + wide.signs(problem.q) > 0
     for flow in evidence.flow, converse and converse.flow:
         if flow:
             listed[flow.lower] = listed[flow.upper] = True
@@ -38,9 +38,7 @@ def write(
         "q": _shares(problem.q[listed], wide.total(problem.q)),
     }
     if not isinstance(order, str):
-        certificate["family"] = [
-            _coordinates(space, space.points[space.minimal(inside)]) for inside in order
-        ]
+        certificate["family"] = [_coordinates(space, space.points[space.minimal(inside)]) for inside in order]
     if converse:
         certificate["converse"] = _verdict(problem, converse, place)
     return certificate
@@ -48,19 +46,11 @@ def write(
 
 def _verdict(problem: Problem, evidence: Evidence, place: Ints) -> dict[str, Any]:
     space, gap = problem.space, Fraction(evidence.shortfall, problem.denominator)
-    corners = (
-        space.points[space.minimal(evidence.inside)]
-        if evidence.corner is None
-        else evidence.corner[np.newaxis]
-    )
-    proof = {"corners": _coordinates(space, corners)}
+    proof = {"corners": _coordinates(space, evidence.corners(space))}
     if flow := evidence.flow:
         amounts = _shares(flow.amounts, problem.denominator)
         proof["flow"] = list(
-            map(
-                list,
-                zip(place[flow.lower].tolist(), place[flow.upper].tolist(), amounts, strict=True),
-            )
+            map(list, zip(place[flow.lower].tolist(), place[flow.upper].tolist(), amounts, strict=True))
         )
     return {"holds": gap <= problem.tolerance, "gap": rational(gap), "evidence": proof}
 

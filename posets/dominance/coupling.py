@@ -60,6 +60,4 @@ def _take(parcels: list[Parcel], wanted: int) -> list[Parcel]:
 
 def named_moves(problem: Problem, flow: Flow) -> dict[tuple[Hashable, Hashable], Fraction]:
     names = problem.space.names(np.arange(len(problem.space)))
-    return {
-        (names[origin], names[end]): mass for (origin, end), mass in moves(problem, flow).items()
-    }
+    return {(names[origin], names[end]): mass for (origin, end), mass in moves(problem, flow).items()}

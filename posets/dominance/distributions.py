@@ -70,15 +70,11 @@ def _pose(
 ) -> tuple[Problem, Order]:
     if poset is None:
         if masses.is_labelled(p) or masses.is_labelled(q):
-            raise ValueError(
-                "masses by label need a poset, such as Poset.chain([worst, ..., best])"
-            )
+            raise ValueError("masses by label need a poset, such as Poset.chain([worst, ..., best])")
         p = masses.as_vector(p, "p")
         poset = Poset.chain(range(len(p)))
     if not isinstance(poset, Poset):
-        raise ValueError(
-            f"poset must be a Poset, not {type(poset).__name__}; see Poset.from_relations"
-        )
+        raise ValueError(f"poset must be a Poset, not {type(poset).__name__}; see Poset.from_relations")
     p, q = masses.on_poset(p, poset, "p", normalize), masses.on_poset(q, poset, "q", normalize)
     return Problem.of(poset._space, p, q, tol, ("p", "q")), _checked_order(order, poset)
 

@@ -59,9 +59,7 @@ def as_vector(values: Any, what: str) -> np.ndarray:
         uniform = kinds == {float} or (kinds == {int} and max(map(abs, values)) < 2**63)
         vector = np.array(values) if uniform else np.fromiter(values, object, len(values))
     if vector.ndim != 1:
-        raise ValueError(
-            f"{what} must be a flat sequence of numbers, not an array of shape {vector.shape}"
-        )
+        raise ValueError(f"{what} must be a flat sequence of numbers, not an array of shape {vector.shape}")
     return vector
 
 
@@ -71,16 +69,12 @@ def exact(values: np.ndarray, where: Callable[[int], str]) -> Masses:
         raise ValueError(f"{where(place)}: {describe_non_number(values[place])}")
     for place in np.flatnonzero((values < 0) | (values == math.inf))[:1].tolist():
         problem = "negative" if values[place] < 0 else "infinite"
-        raise ValueError(
-            f"{where(place)}: {values[place]} is {problem}; masses are finite and at least 0"
-        )
+        raise ValueError(f"{where(place)}: {values[place]} is {problem}; masses are finite and at least 0")
     if values.dtype.kind in "biu":
         return Masses(wide.from_integers(values))
     if values.dtype.kind == "f" and values.itemsize <= 8:
         digits, exponent = wide.from_floats(values)
-        return Masses(
-            digits, Fraction(2) ** exponent, _tolerance(values.dtype.type), are_counts=False
-        )
+        return Masses(digits, Fraction(2) ** exponent, _tolerance(values.dtype.type), are_counts=False)
     return _from_objects(list(values))
 
 
@@ -93,9 +87,7 @@ def _from_objects(values: list[Any]) -> Masses:
     for denominator in {denominator for _, denominator in ratios}:
         common = math.lcm(common, denominator)
         wide.check_room(len(values), common.bit_length())
-    digits = wide.from_integers(
-        [numerator * (common // denominator) for numerator, denominator in ratios]
-    )
+    digits = wide.from_integers([numerator * (common // denominator) for numerator, denominator in ratios])
     return Masses(digits, Fraction(1, common), max(map(_tolerance, kinds)), are_counts=False)
 
 
@@ -126,17 +118,13 @@ def on_poset(masses: Any, poset: Poset, what: str, normalize: bool) -> Masses:
         except ValueError as error:
             raise ValueError(f"{what}: {error}") from None
         values = as_vector(masses.values() if isinstance(masses, Mapping) else masses, what)
-        result = exact(values, lambda place: f"{what}, element {labels[place]!r}").sum_by(
-            nodes, len(poset)
-        )
+        result = exact(values, lambda place: f"{what}, element {labels[place]!r}").sum_by(nodes, len(poset))
     else:
         if getattr(masses, "shape", None) == tuple(map(len, poset._factors)):
             masses = masses.ravel()
         values = as_vector(masses, what)
         if len(values) != len(poset):
-            raise ValueError(
-                f"{what} has {len(values):,} masses, but the poset has {len(poset):,} elements"
-            )
+            raise ValueError(f"{what} has {len(values):,} masses, but the poset has {len(poset):,} elements")
         result = exact(values, lambda place: f"{what}, element {poset.elements[place]!r}")
     total = result.total
     if total == 0:

@@ -11,6 +11,7 @@ from posets.flow.cut import Flow, renumbered
 from posets.flow.plane import cut_plane
 from posets.flow.pseudoflow import cut_cloud, cut_graph
 from posets.kernels import Flags, Indices
+from posets.space import Space
 
 ORDERS = ("strong", "weak", "weak*")
 Order = str | Flags  # one of the three, or a family as one row of flags per set
@@ -21,6 +22,12 @@ class Evidence(NamedTuple):
     inside: Flags  # the set that attains it; empty if the shortfall is 0
     flow: Flow | None = None  # strong order
     corner: Indices | None = None  # weak orders: the point of the grid that defines the set
+
+    def corners(self, space: Space) -> Indices:
+        """The points of the grid that describe the set: its corner, or its minimal points."""
+        if self.corner is None:
+            return space.points[space.minimal(self.inside)]
+        return self.corner[np.newaxis]
 
 
 def check_name(order: object) -> str:
@@ -38,9 +45,7 @@ def find_evidence(problem: Problem, order: Order) -> Evidence:
 def _strong(problem: Problem) -> Evidence:
     space, weights = problem.space, problem.weights
     if space.is_plane:
-        heights = (
-            space.points[:, 1].copy() if len(space.axes) == 2 else np.zeros(len(space), np.int32)
-        )
+        heights = space.points[:, 1].copy() if len(space.axes) == 2 else np.zeros(len(space), np.int32)
         if (nodes := space.left_to_right) is None:
             return Evidence(*cut_plane(heights, weights))
         return Evidence(*renumbered(cut_plane(heights[nodes], weights[nodes]), nodes))

@@ -27,9 +27,7 @@ class Problem:
     names: tuple[str, str] = ("p", "q")
 
     @classmethod
-    def of(
-        cls, space: Space, p: Masses, q: Masses, tol: Tolerance, names: tuple[str, str]
-    ) -> "Problem":
+    def of(cls, space: Space, p: Masses, q: Masses, tol: Tolerance, names: tuple[str, str]) -> "Problem":
         p_total, q_total = wide.total(p.digits), wide.total(q.digits)
         common = math.lcm(p_total, q_total)
         weights = wide.difference(q.digits, common // q_total, p.digits, common // p_total, common)
@@ -37,15 +35,11 @@ class Problem:
         return cls(space, p.digits, q.digits, weights, common, tolerance, names)
 
     def converse(self) -> "Problem":
-        return replace(
-            self, p=self.q, q=self.p, weights=wide.carried(-self.weights), names=self.names[::-1]
-        )
+        return replace(self, p=self.q, q=self.p, weights=wide.carried(-self.weights), names=self.names[::-1])
 
     def shares(self, inside: Flags) -> tuple[Fraction, Fraction]:
         """The probabilities that p and q give to a set."""
-        p, q = (
-            Fraction(wide.total(counts, inside), wide.total(counts)) for counts in (self.p, self.q)
-        )
+        p, q = (Fraction(wide.total(counts, inside), wide.total(counts)) for counts in (self.p, self.q))
         return p, q
 
 

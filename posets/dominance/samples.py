@@ -48,12 +48,7 @@ def compare_samples(
 
 
 def between_rows(
-    axes: Sequence[Axis],
-    rows: Indices,
-    p: Masses,
-    q: Masses,
-    tol: Tolerance,
-    names: tuple[str, str],
+    axes: Sequence[Axis], rows: Indices, p: Masses, q: Masses, tol: Tolerance, names: tuple[str, str]
 ) -> Problem:
     """The problem in which p weighs the first rows and q the rest."""
     space, points = spanned_by(axes, rows)

@@ -58,11 +58,7 @@ class Verdict:
 
         For samples it holds the observed points of that set.
         """
-        return (
-            None
-            if self
-            else frozenset(self._problem.space.names(np.flatnonzero(self._evidence.inside)))
-        )
+        return None if self else frozenset(self._problem.space.names(np.flatnonzero(self._evidence.inside)))
 
     @cached_property
     def minimal(self) -> list[Hashable] | None:
@@ -96,9 +92,9 @@ class Verdict:
 
     def plot(self, ax: "Axes | None" = None) -> "Figure":
         """Draw both distributions, with the witness shaded or the coupling as arrows."""
-        from posets.drawing.verdicts import draw_verdict
+        from posets.drawing.verdicts import draw_verdicts
 
-        return draw_verdict(self, ax)
+        return draw_verdicts([self], ax)
 
     def __bool__(self) -> bool:
         return self.holds
@@ -119,7 +115,8 @@ class Verdict:
     def _where(self) -> str:
         if self._evidence.corner is None:
             return f"the outcomes at or above {listing(self.minimal or [])}"
-        return f"the outcomes {'at or above' if self.order == 'weak' else 'not at or below'} {label(self.corner)}"
+        side = "at or above" if self.order == "weak" else "not at or below"
+        return f"the outcomes {side} {label(self.corner)}"
 
     def _row(self) -> list[str]:
         return [
@@ -158,28 +155,22 @@ class Comparison:
     def certificate(self) -> dict[str, Any]:
         """The certificate of `forward`, with the proof of `backward` under `"converse"`."""
         forward = self.forward
-        return certificate.write(
-            forward._problem, forward._order, forward._evidence, self.backward._evidence
-        )
+        return certificate.write(forward._problem, forward._order, forward._evidence, self.backward._evidence)
 
     def plot(self) -> "Figure":
         """Draw the verdict that holds or, if neither does, both side by side."""
-        from posets.drawing.verdicts import draw_side_by_side
+        from posets.drawing.verdicts import draw_verdicts
 
         if self.relation == "incomparable":
-            return draw_side_by_side([self.forward, self.backward])
+            return draw_verdicts([self.forward, self.backward])
         return (self.forward if self.forward else self.backward).plot()
 
     def __bool__(self) -> bool:
-        raise ValueError(
-            "a Comparison is neither true nor false; look at .relation, .forward or .backward"
-        )
+        raise ValueError("a Comparison is neither true nor false; look at .relation, .forward or .backward")
 
     def __repr__(self) -> str:
         gaps = f"gap {short(self.forward.gap)}, reverse gap {short(self.backward.gap)}"
         return f"<Comparison: {self.relation} in the {self.forward.order} order, {gaps}>"
 
     def _repr_html_(self) -> str:
-        return html_table(
-            _HEADER, [self.forward._row(), self.backward._row()], caption=self.relation
-        )
+        return html_table(_HEADER, [self.forward._row(), self.backward._row()], caption=self.relation)

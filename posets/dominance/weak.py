@@ -40,9 +40,9 @@ def heaviest_orthant(space: Space, weights: Ints, upward: bool) -> Indices | Non
         cell = _by_sweep(shape, cells, weights)
     else:
         cell = _on_grid(shape, cells, weights, graphs)
-    return cell and np.array(
-        [level[place] for level, place in zip(levels, cell, strict=True)], np.int32
-    )
+    if cell is None:
+        return None
+    return np.array([level[place] for level, place in zip(levels, cell, strict=True)], np.int32)
 
 
 def _on_grid(
@@ -57,9 +57,7 @@ def _on_grid(
     wide.check_room(size, wide.BITS * weights.shape[1])
     strides = [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
     grid = np.zeros((size, weights.shape[1]), np.int64)
-    flat = sum(
-        column.astype(np.int64) * stride for column, stride in zip(cells, strides, strict=True)
-    )
+    flat = sum(column.astype(np.int64) * stride for column, stride in zip(cells, strides, strict=True))
     for digits, sums in zip(weights.T, grid.T, strict=True):
         np.add.at(sums, flat, digits)
     for length, stride, graph in zip(shape, strides, graphs, strict=True):
@@ -75,9 +73,7 @@ def _on_grid(
     return tuple(best // stride % length for length, stride in zip(shape, strides, strict=True))
 
 
-def _by_sweep(
-    shape: tuple[int, ...], cells: list[Indices], weights: Ints
-) -> tuple[int, ...] | None:
+def _by_sweep(shape: tuple[int, ...], cells: list[Indices], weights: Ints) -> tuple[int, ...] | None:
     xs, ys = cells
     inward = np.argsort(-xs, kind="stable")
     leaves = 1 << (shape[1] - 1).bit_length()
@@ -106,8 +102,8 @@ def _sweep(xs: Indices, ys: Indices, weights: Ints, tree: Ints) -> int:
             wide.add(tree, 2 * node, low, high)
             wide.add(tree, 2 * node + 1, low + 1, high)
             wide.raise_to(tree, 2 * node + 1, high + 1)
-        if point + 1 == len(xs) or xs[point + 1] != xs[point]:
-            if wide.is_less(tree, 0, 3):
-                wide.raise_to(tree, 0, 3)
-                best = xs[point]
+        ends_column = point + 1 == len(xs) or xs[point + 1] != xs[point]
+        if ends_column and wide.is_less(tree, 0, 3):
+            wide.raise_to(tree, 0, 3)
+            best = xs[point]
     return best

@@ -15,6 +15,10 @@ class Flow(NamedTuple):
     upper: Indices
     amounts: Ints
 
+    def first(self, steps: int) -> "Flow":
+        """A copy, which frees the rest."""
+        return Flow(self.lower[:steps].copy(), self.upper[:steps].copy(), self.amounts[:steps].copy())
+
 
 class Cut(NamedTuple):
     """The smallest increasing set of greatest weight, and the flow that shows no set weighs more."""
@@ -38,9 +42,7 @@ def renumbered(cut: Cut, nodes: Indices) -> Cut:
     """The same cut, where node `k` was standing for `nodes[k]`."""
     inside = np.zeros(len(nodes), bool)
     inside[nodes] = cut.inside
-    return Cut(
-        cut.weight, inside, Flow(nodes[cut.flow.lower], nodes[cut.flow.upper], cut.flow.amounts)
-    )
+    return Cut(cut.weight, inside, Flow(nodes[cut.flow.lower], nodes[cut.flow.upper], cut.flow.amounts))
 
 
 @kernel

@@ -19,18 +19,14 @@ def cut_plane(heights: Indices, weights: Ints) -> Cut:
     left, inside = weights.copy(), np.zeros(size, bool)
     lower, upper, older = np.empty((3, size), np.int32)
     room = Flow(lower, upper, np.empty_like(weights))
-    used = _sweep(
-        heights, left, np.full(leaves, NONE, np.int32), older, np.zeros(2 * leaves, bool), room
-    )
-    flow = Flow(*(column[:used] for column in room))
+    used = _sweep(heights, left, np.full(leaves, NONE, np.int32), older, np.zeros(2 * leaves, bool), room)
+    flow = room.first(used)
     _flag_stranded(heights, left, flow, np.full(size + 1, leaves, np.int32), inside)
     return verified(weights, inside, flow)
 
 
 @kernel
-def _sweep(
-    heights: Indices, left: Ints, newest: Indices, older: Indices, stocked: Flags, flow: Flow
-) -> int:
+def _sweep(heights: Indices, left: Ints, newest: Indices, older: Indices, stocked: Flags, flow: Flow) -> int:
     """Supplies of one height form a stack; `stocked` is a binary tree of the heights that have one."""
     used = 0
     for point in range(len(heights)):
@@ -84,9 +80,7 @@ def _highest_stocked(stocked: Flags, limit: int) -> int:
 
 
 @kernel
-def _flag_stranded(
-    heights: Indices, left: Ints, flow: Flow, lowest: Indices, inside: Flags
-) -> None:
+def _flag_stranded(heights: Indices, left: Ints, flow: Flow, lowest: Indices, inside: Flags) -> None:
     """Flag all above a supply that has some left, or that fed a flagged point.
 
     `lowest` is a Fenwick tree of the least height of such a supply up to each position.

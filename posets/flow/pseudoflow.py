@@ -41,7 +41,7 @@ class State(NamedTuple):
     sibling: Indices  # the next one
     previous: Indices
     label: Indices  # never lower than the parent's; the number of nodes means "stranded"
-    count: Indices  # of nodes with each label
+    population: Indices  # of each label
     first: Indices  # for each label, the ends of its queue of roots with excess
     last: Indices
     behind: Indices  # the next root in the queue
@@ -77,21 +77,16 @@ def cut_cloud(ranks: Indices, weights: Ints) -> Cut:
 def _new_state(weights: Ints) -> State:
     size = len(weights)
     mass = np.concatenate([weights, weights[:1]])
-    links = np.full((4, size), NONE, np.int32)
-    return State(
-        mass,
-        np.zeros(size, bool),
-        *links,
-        np.zeros(size, np.int32),
-        *np.zeros((6, size + 1), np.int32),
-    )
+    links = list(np.full((4, size), NONE, np.int32))
+    counters = [np.zeros(size, np.int32), *np.zeros((6, size + 1), np.int32)]
+    return State(mass, np.zeros(size, bool), *links + counters)
 
 
 def _cut(weights: Ints, state: State, arcs: Arcs | None, index: Orthants | None) -> Cut:
     _label_stranded(state, arcs, index)
     room = Flow(state.behind, state.scratch, state.mass)
     used = _list_flow(state, room)
-    return verified(weights, state.label > 0, Flow(*(column[:used].copy() for column in room)))
+    return verified(weights, state.label > 0, room.first(used))
 
 
 @kernel
@@ -126,14 +121,10 @@ def _run_round(state: State, arcs: Arcs | None, index: Orthants | None, rules: R
     """Move excess until all is placed or stranded (True), or the round is over."""
     size, level = len(state.label), 0
     for label in range(size + 1):
-        state.count[label], state.first[label] = 0, NONE
+        state.population[label], state.first[label] = 0, NONE
     for node in range(size):
-        state.count[state.label[node]] += 1
-        if (
-            state.label[node] < size
-            and state.parent[node] == NONE
-            and wide.sign(state.mass, node) > 0
-        ):
+        state.population[state.label[node]] += 1
+        if state.label[node] < size and state.parent[node] == NONE and wide.sign(state.mass, node) > 0:
             _enlist(state, node, rules)
             level = max(level, state.label[node])
     budget = rules.relabels * size
@@ -143,12 +134,12 @@ def _run_round(state: State, arcs: Arcs | None, index: Orthants | None, rules: R
             level -= 1
             continue
         state.first[level] = state.behind[root]
-        if state.count[level - 1] == 0:
+        if state.population[level - 1] == 0:
             _strand(state, index, root)
             continue
-        budget -= state.count[level]
+        budget -= state.population[level]
         node, target = _search(state, arcs, index, root)
-        budget += state.count[level]
+        budget += state.population[level]
         if target == NONE:
             if budget < 0:
                 return False
@@ -287,9 +278,7 @@ def _list_flow(state: State, flow: Flow) -> int:
 
 
 @inline
-def _next_above(
-    state: State, arcs: Arcs | None, index: Orthants | None, node: int, label: int
-) -> int:
+def _next_above(state: State, arcs: Arcs | None, index: Orthants | None, node: int, label: int) -> int:
     if arcs is not None:
         first = arcs.start[node]
         for arc in range(first + state.cursor[node], arcs.start[node + 1]):
@@ -298,9 +287,7 @@ def _next_above(
                 return arcs.head[arc]
         state.cursor[node] = arcs.start[node + 1] - first
     if index is not None and state.cursor[node] != NONE:
-        state.cursor[node] = orthants.first_above(
-            index, node, state.cursor[node], state.label, label
-        )
+        state.cursor[node] = orthants.first_above(index, node, state.cursor[node], state.label, label)
         return state.cursor[node]
     return NONE
 
@@ -309,8 +296,8 @@ def _next_above(
 def _relabel(state: State, index: Orthants | None, node: int, label: int) -> None:
     if index is not None:
         orthants.move(index, node, state.label[node], label)
-    state.count[state.label[node]] -= 1
-    state.count[label] += 1
+    state.population[state.label[node]] -= 1
+    state.population[label] += 1
     state.label[node], state.cursor[node] = label, 0
 
 

@@ -77,6 +77,12 @@ def total(digits: Ints, where: Flags | None = None) -> int:
     return sum(digit << (BITS * place) for place, digit in enumerate(sums.tolist()))
 
 
+def shares(digits: Ints) -> NDArray[np.float64]:
+    """Each row's share of the total, rounded to a float."""
+    whole = total(digits)
+    return np.array([value / whole for value in to_integers(digits)])
+
+
 def sum_by(digits: Ints, bins: NDArray[np.integer], size: int) -> Ints:
     """Add up the rows of each bin, keeping every digit below 2**32."""
     sums = zeros(size, total(digits).bit_length(), BITS)
@@ -123,10 +129,7 @@ def _add_product(result: Ints, digits: Ints, factor: Ints, direction: int) -> No
                 for j in range(len(factor)):
                     upper = high * factor[j]
                     lower = low * factor[j] + ((upper & 0xFFFF) << 16)
-                    for place, part in (
-                        (i + j, lower & MASK),
-                        (i + j + 1, (lower >> BITS) + (upper >> 16)),
-                    ):
+                    for place, part in ((i + j, lower & MASK), (i + j + 1, (lower >> BITS) + (upper >> 16))):
                         if place <= last:
                             result[row, place] += direction * part
                         else:

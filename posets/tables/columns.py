@@ -54,24 +54,18 @@ def encode_outcomes(table: "pd.DataFrame", outcomes: Outcomes, missing: Missing)
     if missing not in ("error", "drop", "worst"):
         raise ValueError(f"missing must be 'error', 'drop' or 'worst', not {missing!r}")
     if not isinstance(outcomes, Mapping) or not 0 < len(outcomes) <= MAX_COLUMNS:
-        raise ValueError(
-            f"outcomes must map from 1 to {MAX_COLUMNS} columns to 'max', 'min' or a Poset"
-        )
+        raise ValueError(f"outcomes must map from 1 to {MAX_COLUMNS} columns to 'max', 'min' or a Poset")
     axes, columns, incomplete = [], [], np.zeros(len(table), bool)
     for name, order in outcomes.items():
         column = column_of(table, name)
-        axis, levels = (
-            _ordinal(column, order) if isinstance(order, Poset) else _numeric(column, order)
-        )
+        axis, levels = _ordinal(column, order) if isinstance(order, Poset) else _numeric(column, order)
         absent = levels < 0
         if absent.any():
             where = cell(column, absent.argmax())
             if absent.all():
                 raise ValueError(f"{where}: the value is missing, as is every other in that column")
             if missing == "error":
-                raise MissingValue(
-                    f"{where}: the value is missing ({absent.sum():,} in that column)"
-                )
+                raise MissingValue(f"{where}: the value is missing ({absent.sum():,} in that column)")
             levels[absent] = _worst_level(axis, where) if missing == "worst" else 0
         axes.append(axis)
         columns.append(levels)
@@ -91,9 +85,7 @@ def _spread(levels: np.ndarray, codes: Ints) -> Indices:
 
 def _numeric(column: "pd.Series", order: object) -> tuple[Axis, Indices]:
     if not isinstance(order, str) or order not in ("max", "min"):
-        raise ValueError(
-            f"the outcome {column.name!r} must map to 'max', 'min' or a Poset, not {order!r}"
-        )
+        raise ValueError(f"the outcome {column.name!r} must map to 'max', 'min' or a Poset, not {order!r}")
     if column.dtype == float and not column.hasnans:  # mostly distinct: sorting alone is faster
         return numeric_axis(column.to_numpy(), order == "max", str(column.name))
     codes, values = _distinct(column)
@@ -137,9 +129,7 @@ def encode_groups(column: "pd.Series") -> dict[Hashable, Ints]:
             f"{cell(column, np.argmin(codes))}: the group is missing; fill it in or remove the row"
         )
     by_group = np.argsort(codes.astype(np.min_scalar_type(len(values))), kind="stable")
-    return dict(
-        zip(values.tolist(), np.split(by_group, np.cumsum(np.bincount(codes)))[:-1], strict=True)
-    )
+    return dict(zip(values.tolist(), np.split(by_group, np.cumsum(np.bincount(codes)))[:-1], strict=True))
 
 
 def encode_masses(column: "pd.Series", whole: bool) -> Masses:
@@ -147,9 +137,7 @@ def encode_masses(column: "pd.Series", whole: bool) -> Masses:
     codes, values = _distinct(column)
     if (codes < 0).any():
         kind = "count" if whole else "weight"
-        raise ValueError(
-            f"{cell(column, np.argmin(codes))}: the {kind} is missing; write 0 if there is none"
-        )
+        raise ValueError(f"{cell(column, np.argmin(codes))}: the {kind} is missing; write 0 if there is none")
 
     def where(code: int) -> str:
         return cell(column, np.argmax(codes == code))

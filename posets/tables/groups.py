@@ -86,8 +86,7 @@ def compare_groups(
             column_of(table, weight if count is None else count), whole=count is not None
         )
     groups = {
-        name: _Group(rows, everyone.take(rows), cell(column, rows[0]))
-        for name, rows in members.items()
+        name: _Group(rows, everyone.take(rows), cell(column, rows[0])) for name, rows in members.items()
     }
     return _compare_all(groups, encoded, missing, progress, counted=weight is None)
 
@@ -106,9 +105,7 @@ def compare_columns(
     encoded, groups = encode_outcomes(table, outcomes, missing), {}
     for name in columns:
         column = column_of(table, name)
-        groups[name] = _Group(
-            np.arange(len(table)), encode_masses(column, whole=False), cell(column, 0)
-        )
+        groups[name] = _Group(np.arange(len(table)), encode_masses(column, whole=False), cell(column, 0))
     return _compare_all(groups, encoded, missing, progress, counted=False)
 
 
@@ -122,43 +119,26 @@ def _check_number(names: list[Hashable], source: str) -> None:
 
 
 def _compare_all(
-    groups: dict[Hashable, _Group],
-    encoded: Encoded,
-    missing: Missing,
-    progress: Progress,
-    counted: bool,
+    groups: dict[Hashable, _Group], encoded: Encoded, missing: Missing, progress: Progress, counted: bool
 ) -> GroupComparison:
     used, incomplete = {}, {}
     for name, group in groups.items():
         lacking = encoded.incomplete[group.rows]
         incomplete[name] = group.masses.take(np.flatnonzero(lacking)).total
         if missing == "drop":
-            group = _Group(
-                group.rows[~lacking], group.masses.take(np.flatnonzero(~lacking)), group.where
-            )
+            group = _Group(group.rows[~lacking], group.masses.take(np.flatnonzero(~lacking)), group.where)
         if group.masses.total == 0:
-            reason = (
-                "every row lacks an outcome"
-                if incomplete[name]
-                else "its counts or weights are all 0"
-            )
+            reason = "every row lacks an outcome" if incomplete[name] else "its counts or weights are all 0"
             raise ValueError(f"{group.where}: the group {name!r} is empty, since {reason}")
         used[name] = group
-    pairs = [
-        _compare_pair(a, b, used, encoded)
-        for a, b in progress(list(itertools.combinations(used, 2)))
-    ]
+    pairs = [_compare_pair(a, b, used, encoded) for a, b in progress(list(itertools.combinations(used, 2)))]
     totals = {name: group.masses.total for name, group in used.items()}
     return GroupComparison(tuple(encoded.axes), totals, counted, missing, incomplete, tuple(pairs))
 
 
-def _compare_pair(
-    a: Hashable, b: Hashable, groups: dict[Hashable, _Group], encoded: Encoded
-) -> Pair:
+def _compare_pair(a: Hashable, b: Hashable, groups: dict[Hashable, _Group], encoded: Encoded) -> Pair:
     rows = np.take(encoded.rows, np.append(groups[a].rows, groups[b].rows), axis=0)
-    problem = between_rows(
-        encoded.axes, rows, groups[a].masses, groups[b].masses, None, (label(a), label(b))
-    )
+    problem = between_rows(encoded.axes, rows, groups[a].masses, groups[b].masses, None, (label(a), label(b)))
     comparisons, refusal = {}, None
     for order in ORDERS:
         try:

@@ -14,10 +14,7 @@ if TYPE_CHECKING:
 
 
 def rank_rows(
-    table: "pd.DataFrame",
-    outcomes: Outcomes,
-    by: Hashable | None = None,
-    missing: Missing = "error",
+    table: "pd.DataFrame", outcomes: Outcomes, by: Hashable | None = None, missing: Missing = "error"
 ) -> "pd.Series":
     """The Pareto rank of each row, 1 = undominated, within its group if `by` names a column.
 
@@ -29,9 +26,7 @@ def rank_rows(
     points = as_ranks(encoded.axes, encoded.rows)
     dropped = encoded.incomplete & (missing == "drop")
     ranks = np.zeros(len(table), np.int64)
-    for rows in (
-        [np.arange(len(table))] if by is None else encode_groups(column_of(table, by)).values()
-    ):
+    for rows in [np.arange(len(table))] if by is None else encode_groups(column_of(table, by)).values():
         rows = rows[~dropped[rows]]
         ranks[rows] = pareto_ranks(points[rows])
     return pd.Series(pd.arrays.IntegerArray(ranks, dropped), table.index, name="rank")

@@ -36,9 +36,7 @@ class Pair:
         return self.comparisons[order]
 
     def __repr__(self) -> str:
-        relations = ", ".join(
-            f"{order}: {found.relation}" for order, found in self.comparisons.items()
-        )
+        relations = ", ".join(f"{order}: {found.relation}" for order, found in self.comparisons.items())
         return f"<{self.a!r} against {self.b!r}: {relations}>"
 
 
@@ -59,16 +57,12 @@ class GroupComparison:
                 return pair
             if groups == (pair.b, pair.a):
                 return pair.converse()
-        raise ValueError(
-            f"{groups!r} is not a pair of two of the groups {listing(list(self.totals), 20)}"
-        )
+        raise ValueError(f"{groups!r} is not a pair of two of the groups {listing(list(self.totals), 20)}")
 
     def to_dict(self) -> dict[str, Any]:
         """The data that `podom compare --json` prints."""
         data: dict[str, Any] = {
-            "groups": {
-                label(name): {"total": rational(total)} for name, total in self.totals.items()
-            },
+            "groups": {label(name): {"total": rational(total)} for name, total in self.totals.items()},
             "pairs": [self._pair_as_dict(pair) for pair in self.pairs],
         }
         if self.missing != "error":
@@ -90,9 +84,7 @@ class GroupComparison:
         if minimal is None:
             return None
         names = [axis.name for axis in self.axes]
-        listed = [
-            dict(zip(names, map(label, point), strict=True)) for point in minimal[:MAX_LISTED]
-        ]
+        listed = [dict(zip(names, map(label, point), strict=True)) for point in minimal[:MAX_LISTED]]
         return {"minimal": listed, "minimal_count": len(minimal)}
 
     def __repr__(self) -> str:

@@ -1,0 +1,1 @@
+"""podom beside its peers: `make bench`."""

@@ -1,0 +1,24 @@
+"""Print every benchmark, or the named ones, as the Markdown of docs/benchmarks.md."""
+
+import platform
+import sys
+from importlib.metadata import version
+
+from rich.console import Console
+from rich.progress import track
+
+from benchmarks import library, processes
+
+SECTIONS = [library.strong, library.clouds, library.structure, processes.command, processes.peaks]
+LIBRARIES = ["numpy", "numba", "pandas", "ortools", "networkx", "moocore"]
+
+if __name__ == "__main__":
+    print(
+        f"Python {platform.python_version()}, " + ", ".join(f"{name} {version(name)}" for name in LIBRARIES)
+    )
+    chosen = [section for section in SECTIONS if section.__name__ in sys.argv[1:] or not sys.argv[1:]]
+    for section in track(chosen, "Timing", auto_refresh=False, transient=True, console=Console(stderr=True)):
+        print(f"\n## {section.__doc__}\n\n| work | podom | peer | result | target |\n|---|---|---|---|---|")
+        for row in section():
+            target = row.target + (" (**missed**)" if row.met is False else "")
+            print("| " + " | ".join([*row[:4], target]) + " |", flush=True)

@@ -1,0 +1,78 @@
+"""Timing functions and whole processes, and the rows of the table."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+
+# A child of this large process would inherit its peak, so a small parent stands between.
+_PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
+class Row(NamedTuple):
+    work: str
+    podom: str
+    peer: str = ""
+    result: str = ""
+    target: str = ""
+    met: bool | None = None
+
+
+def best(call: Callable[[], Any], seconds: float = 1.5) -> tuple[float, Any]:
+    """The least time of 3 to 25 calls, and the answer. The first call serves as the warm-up."""
+    times: list[float] = []
+    while len(times) < 3 or (len(times) < 25 and sum(times) < seconds):
+        started = time.perf_counter()
+        answer = call()
+        times.append(time.perf_counter() - started)
+    return min(times), answer
+
+
+def run(command: Sequence[object], **environment: str) -> str:
+    arguments = list(map(str, command))
+    return subprocess.run(
+        arguments, env=os.environ | environment, stdout=subprocess.PIPE, text=True, check=True
+    ).stdout
+
+
+def memory(work: str, commands: Sequence[Sequence[object]], goal: int) -> Row:
+    """The total time of some processes, and the peak memory of the largest, against a goal in GB."""
+    started = time.perf_counter()
+    peak = max(int(run([sys.executable, "-c", _PEAK, *command])) for command in commands)
+    gigabytes = peak * (1 if sys.platform == "darwin" else 1024) / 1e9
+    return Row(
+        work,
+        duration(time.perf_counter() - started),
+        "",
+        f"{gigabytes:.2f} GB",
+        f"under {goal} GB",
+        gigabytes < goal,
+    )
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.2f} s" if seconds >= 1 else f"{1000 * seconds:.3g} ms"
+
+
+def faster(work: str, ours: float, theirs: float, goal: float) -> Row:
+    ratio = theirs / ours
+    return Row(work, duration(ours), duration(theirs), f"{ratio:.1f}x faster", f"{goal:g}x", ratio >= goal)
+
+
+def within(work: str, ours: float, theirs: float, goal: float) -> Row:
+    ratio = ours / theirs
+    return Row(
+        work, duration(ours), duration(theirs), f"{ratio:.2f}x the time", f"within {goal:g}x", ratio <= goal
+    )
+
+
+def agree(ours: object, theirs: object) -> None:
+    if ours != theirs:
+        raise RuntimeError(f"podom says {ours}, but the peer says {theirs}")

@@ -1,0 +1,1 @@
+"""The `podom` command: reading tables, writing reports and checking certificates."""

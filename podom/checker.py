@@ -1,0 +1,309 @@
+"""Check a certificate, with the standard library alone and no code from the solver.
+
+Nothing in a certificate is trusted. The gap is proved from below by adding up the witness, and
+from above by a flow (strong order) or by adding up every set of the order.
+docs/certificates.md describes the format and the argument.
+"""
+
+import math
+import re
+from bisect import bisect_right
+from collections.abc import Iterable
+from decimal import Decimal
+from fractions import Fraction
+from graphlib import TopologicalSorter
+from itertools import accumulate, chain, compress, groupby
+from operator import add, itemgetter
+from typing import Any, NamedTuple
+
+MAX_TOLERANCE = Fraction(1, 10**6)
+MAX_CELLS, MAX_CLOSURE, MAX_BITS, BLOCK = 1 << 24, 100_000, 1 << 33, 4096
+Point = tuple[int, ...]
+
+
+class Rejected(Exception):
+    """The certificate does not prove what it says."""
+
+
+class Claim(NamedTuple):
+    """A verdict on "p is at least as good as q" that has been proved."""
+
+    p: str
+    q: str
+    order: str
+    holds: bool
+    gap: Fraction
+    tolerance: Fraction
+
+
+def check(certificate: Any, max_tolerance: Fraction = MAX_TOLERANCE) -> list[Claim]:
+    """Return the claims that a certificate proves, or raise `Rejected`.
+
+    `ValueError` means that it is no certificate of a known format, or too large to check.
+    """
+    if not isinstance(certificate, dict) or "format" not in certificate:
+        raise ValueError('this is not a podom certificate: it has no "format"')
+    if certificate["format"] != 1:
+        raise ValueError(f"certificate format {certificate['format']!r} is unknown; podom reads 1")
+    try:
+        return _check(certificate, max_tolerance)
+    except KeyError as error:
+        raise Rejected(f"the entry {error} is missing") from None
+    except TooLarge:
+        raise
+    except (ArithmeticError, AttributeError, IndexError, TypeError, ValueError) as error:
+        raise Rejected(f"an entry is malformed ({error})") from None
+
+
+class TooLarge(ValueError):
+    """Checking would pass one of the stated limits."""
+
+
+def _require(condition: object, otherwise: str, error: type[Exception] = Rejected) -> None:
+    if not condition:
+        raise error(otherwise)
+
+
+def _rational(text: str) -> Fraction:
+    _require(re.fullmatch(r"-?\d+(/\d+)?", text), f"{text!r} is not a rational number")
+    return Fraction(*(int(Decimal(part)) for part in text.split("/")))  # int(str) has a digit limit
+
+
+def _union(seen: int, new: int) -> int:
+    return seen | new if new else seen  # shares memory where nothing is added
+
+
+def _are_below(indices: Iterable[Any], size: int) -> bool:
+    return all(type(index) is int and 0 <= index < size for index in indices)
+
+
+class Axis:
+    """Levels 0..size-1: a chain from worst to best, unless edges order them."""
+
+    def __init__(self, size: int, edges: list[Any] | None = None) -> None:
+        self.size, self.edges = size, None if edges is None else {(a, b) for a, b in edges}
+        self.steps: list[tuple[int, int]] = []  # the edges, lower ones first
+        self._under: list[int] = []
+        if self.edges:
+            _require(_are_below(chain(*self.edges), size), "an edge names an unknown level")
+            order: TopologicalSorter[int] = TopologicalSorter()  # a cycle is a ValueError
+            for lower, upper in self.edges:
+                order.add(upper, lower)
+            place = {level: place for place, level in enumerate(order.static_order())}
+            self.steps = sorted(self.edges, key=lambda edge: place[edge[0]])
+
+    def dual(self) -> "Axis":
+        """The reverse order, with level k renamed size - 1 - k."""
+        top = self.size - 1
+        return self if self.edges is None else Axis(self.size, [(top - b, top - a) for a, b in self.edges])
+
+    def spread(self, marks: list[int]) -> list[int]:
+        """Give each level the bits of every level below it too."""
+        if self.edges is None:
+            return list(accumulate(marks, _union))
+        for lower, upper in self.steps:
+            marks[upper] |= marks[lower]
+        return marks
+
+    def leq(self, lower: int, upper: int) -> bool:
+        if self.edges is None:
+            return lower <= upper
+        if lower == upper or (lower, upper) in self.edges:
+            return True
+        self._under = self._under or self.spread(self._own_bits())
+        return bool(self._under[upper] >> lower & 1)
+
+    def sum_upward(self, slabs: list[list[int]]) -> list[list[int]]:
+        """For each level, the cell-by-cell sum of the slabs at or above it."""
+        if self.edges is None:
+            return list(accumulate(slabs[::-1], lambda a, b: list(map(add, a, b))))[::-1]
+        lines, flags = list(zip(*slabs[::-1], strict=True)), bytes.maketrans(b"01", b"\0\1")
+        # Written in binary, a bitset of the dual lists the levels of this axis from 0 up.
+        above = (
+            f"{bits:0{self.size}b}".encode().translate(flags)[::-1]
+            for bits in self.dual().spread(self._own_bits())[::-1]
+        )
+        return [[sum(compress(line, chosen)) for line in lines] for chosen in above]
+
+    def _own_bits(self) -> list[int]:
+        _require(self.size <= MAX_CLOSURE, f"an axis with edges has over {MAX_CLOSURE:,} levels", TooLarge)
+        return [1 << level for level in range(self.size)]
+
+
+def _read_points(described: list[Any], lists: list[list[Any]]) -> tuple[list[Axis], list[list[Point]]]:
+    """The axes, and the given lists of points with each coordinate replaced by its level."""
+    rows = list(chain(*lists))
+    _require(
+        described and all(type(row) is list and len(row) == len(described) for row in rows),
+        "a point lacks a coordinate or has too many",
+    )
+    axes, columns = [], []
+    for place, axis in enumerate(described):
+        column = [row[place] for row in rows]
+        if "better" in axis:
+            _require(axis["better"] in ("higher", "lower"), 'an axis is neither "higher" nor "lower"')
+            value = {text: _rational(text) if "/" in text else Decimal(text) for text in set(column)}
+            _require(all(number == number for number in value.values()), "a coordinate is NaN")
+            ordered = sorted(value, key=value.__getitem__, reverse=axis["better"] == "lower")
+            level = {text: k for k, (_, equal) in enumerate(groupby(ordered, value.get)) for text in equal}
+            axes.append(Axis(level[ordered[-1]] + 1))
+            columns.append([level[text] for text in column])
+        else:
+            _require(_are_below(column, len(axis["levels"])), "a point names an unknown level")
+            axes.append(Axis(len(axis["levels"]), axis.get("edges")))
+            columns.append(column)
+    points = zip(*columns, strict=True)
+    return axes, [[next(points) for _ in rows] for rows in lists]
+
+
+def _check(certificate: dict[str, Any], max_tolerance: Fraction) -> list[Claim]:
+    order, tolerance = certificate["order"], _rational(certificate["tolerance"])
+    _require(order in ("strong", "weak", "weak*", "custom"), f"the order {order!r} is unknown")
+    _require(
+        0 <= tolerance <= max_tolerance,
+        f"its tolerance {tolerance} is not between 0 and {max_tolerance}; --tol sets that limit",
+    )
+    verdicts = [certificate, *([certificate["converse"]] if "converse" in certificate else [])]
+    lists = [certificate["points"], *(verdict["evidence"]["corners"] for verdict in verdicts)]
+    axes, (points, *sets) = _read_points(
+        certificate["axes"], lists + (certificate["family"] if order == "custom" else [])
+    )
+    flows: list[Any] = [verdict["evidence"]["flow"] if order == "strong" else [] for verdict in verdicts]
+    value = {
+        text: _rational(text)
+        for text in {*certificate["p"], *certificate["q"], *(step[2] for step in chain(*flows))}
+    }
+    unit = 1
+    for denominator in {fraction.denominator for fraction in value.values()}:
+        unit = math.lcm(unit, denominator)
+        _require(unit.bit_length() * len(points) <= MAX_BITS, "the masses need over 1 GB", TooLarge)
+    amount = {text: fraction.numerator * (unit // fraction.denominator) for text, fraction in value.items()}
+    _require(min(amount.values()) >= 0, "a mass or a flow is negative")
+    p, q = ([amount[text] for text in certificate[side]] for side in "pq")
+    _require(
+        len(p) == len(q) == len(points) == len(set(points)),
+        "p and q need one mass for each of the distinct points",
+    )
+    _require(sum(p) == sum(q) == unit, "p and q do not both sum to 1")
+    weights, names, claims = (
+        [b - a for a, b in zip(p, q, strict=True)],
+        [str(certificate["names"][side]) for side in "pq"],
+        [],
+    )
+    for verdict, corners, flow in zip(verdicts, sets, flows, strict=False):
+        steps = [(lower, upper, amount[text]) for lower, upper, text in flow]
+        attained, bound = _bounds(order, axes, points, weights, corners, steps, sets[len(verdicts) :])
+        gap = _rational(verdict["gap"])
+        _require(
+            gap * unit == attained,
+            f"the witness falls short by {Fraction(attained, unit)}, not by the stated gap",
+        )
+        _require(
+            gap * unit == bound,
+            f"the gap may be as large as {Fraction(bound, unit)}, not only what is stated",
+        )
+        _require(verdict["holds"] is (gap <= tolerance), "the verdict does not follow from the gap")
+        claims.append(Claim(names[0], names[1], order, verdict["holds"], gap, tolerance))
+        weights, names = [-weight for weight in weights], names[::-1]
+    return claims
+
+
+def _bounds(
+    order: str,
+    axes: list[Axis],
+    points: list[Point],
+    weights: list[int],
+    corners: list[Point],
+    flow: list[Any],
+    family: list[list[Point]],
+) -> tuple[int, int]:
+    """The shortfall on the witness, and a bound on the shortfall on any set of the order."""
+    if order == "weak*":  # q leads outside a lower orthant by as much as p leads inside it
+        points, corners = (
+            [tuple(axis.size - 1 - x for axis, x in zip(axes, point, strict=True)) for point in some]
+            for some in (points, corners)
+        )
+        axes, weights = [axis.dual() for axis in axes], [-weight for weight in weights]
+    witness = _above(axes, points, corners)
+    attained = sum(compress(weights, witness))
+    if order == "strong":
+        return attained, _stranded(axes, points, weights, flow)
+    if order == "custom":
+        sets = [_above(axes, points, lowest) for lowest in family]
+        _require(not corners or witness in sets, "the witness is not a set of the family")
+        return attained, max([0, *(sum(compress(weights, inside)) for inside in sets)])
+    _require(len(corners) <= 1, "a witness in a weak order has one corner")
+    return attained, _heaviest_orthant(axes, points, weights)
+
+
+def _above(axes: list[Axis], points: list[Point], corners: list[Point]) -> list[bool]:
+    """Flag the points that lie at or above some corner, with one bit per corner."""
+    inside = [False] * len(points)
+    block = BLOCK if len(axes) > 1 else len(corners) + 1  # on one axis, all corners can share a bit
+    for first in range(0, len(corners), block):
+        found = dict.fromkeys((k for k, known in enumerate(inside) if not known), -1)
+        for place, axis in enumerate(axes):
+            marks = [0] * axis.size
+            for k, corner in enumerate(corners[first : first + block]):
+                marks[corner[place]] |= 1 << k if len(axes) > 1 else 1
+            marks = axis.spread(marks)
+            found = {k: both for k, bits in found.items() if (both := bits & marks[points[k][place]])}
+        for k in found:
+            inside[k] = True
+    return inside
+
+
+def _stranded(axes: list[Axis], points: list[Point], weights: list[int], flow: list[Any]) -> int:
+    """Moving q's mass upward lowers no shortfall, so none exceeds the surplus left afterwards."""
+    left = weights[:]
+    for lower, upper, amount in flow:
+        _require(_are_below((lower, upper), len(points)), "the flow names an unknown point")
+        _require(
+            all(map(Axis.leq, axes, points[lower], points[upper])),
+            f"the flow from point {lower} to point {upper} does not go upward",
+        )
+        left[lower] -= amount
+        left[upper] += amount
+    return sum(weight for weight in left if weight > 0)
+
+
+def _heaviest_orthant(axes: list[Axis], points: list[Point], weights: list[int]) -> int:
+    # On a chain, raising a corner to the next level that has a positive point loses nothing.
+    gains = [point for point, weight in zip(points, weights, strict=True) if weight > 0]
+    if not gains:
+        return 0
+    useful = [
+        sorted({point[k] for point in gains}) if axis.edges is None else range(axis.size)
+        for k, axis in enumerate(axes)
+    ]
+    cells = [
+        ([bisect_right(levels, x) - 1 for levels, x in zip(useful, point, strict=True)], weight)
+        for point, weight in zip(points, weights, strict=True)
+    ]
+    cells = [(cell, weight) for cell, weight in cells if min(cell) >= 0]
+    shape = list(map(len, useful))
+    if [axis.edges for axis in axes] == [None, None] and math.prod(shape) > 8 * len(cells):
+        return _sweep(sorted((-x, y, weight) for (x, y), weight in cells), shape[1])
+    _require(math.prod(shape) <= MAX_CELLS, f"the grid has over {MAX_CELLS:,} cells", TooLarge)
+    grid, strides = [0] * math.prod(shape), [math.prod(shape[:k]) for k in range(len(shape))]
+    for cell, weight in cells:
+        grid[sum(x * stride for x, stride in zip(cell, strides, strict=True))] += weight
+    for axis, length in zip(axes, shape, strict=True):  # each pass brings the next axis to the front
+        grid = list(chain.from_iterable(axis.sum_upward([grid[k::length] for k in range(length)])))
+    return max(0, max(grid))
+
+
+def _sweep(cells: list[tuple[int, int, int]], height: int) -> int:
+    """Add the columns from the right to a tree that knows its heaviest top part."""
+    leaves, heaviest = 1 << height.bit_length(), 0
+    total, top = [0] * (2 * leaves), [0] * (2 * leaves)
+    for _, column in groupby(cells, itemgetter(0)):
+        for _, y, weight in column:
+            node = leaves + y
+            total[node] += weight
+            top[node] = max(0, total[node])
+            while node := node >> 1:
+                total[node] += weight
+                top[node] = max(top[2 * node + 1], total[2 * node + 1] + top[2 * node])
+        heaviest = max(heaviest, top[1])
+    return heaviest

@@ -1,0 +1,35 @@
+"""The entry point. Commands import what is heavy only when they run."""
+
+import io
+import sys
+
+import typer
+
+from podom.commands.check import check
+from podom.commands.compare import compare
+from podom.commands.hasse import hasse
+from podom.commands.rank import rank
+from podom.output import show
+
+app = typer.Typer(
+    help="Exact, certified dominance between groups whose outcomes do not fit on one scale.",
+    epilog="Exit status: 0 done; 1 claim refuted or certificate wrong; 2 bad input.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in compare, check, rank, hasse:
+    app.command()(command)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    sys.set_int_max_str_digits(0)  # exact gaps can be long
+    try:
+        app(arguments, prog_name="podom")
+    except (OSError, ValueError) as error:
+        cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) else str(error)
+        show([f"podom: {cause}"], sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,73 @@
+import csv
+import re
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from podom import output
+from podom.commands import options
+
+_FORMULA = re.compile(r"\s*(?![+-][\d.,]+([eE][+-]?\d+)?\s*$)[=+\-@]|[\t\r]")
+
+
+def rank(
+    path: options.TableFile,
+    outcome: options.Outcomes,
+    by: Annotated[str | None, Option(metavar="COL", help="Rank within the groups of this column.")] = None,
+    poset: options.PosetFiles = None,
+    missing: options.WhenMissing = options.Missing.error,
+    save: Annotated[
+        Path | None, Option("--output", metavar="FILE", help="Write the ranked table as CSV.")
+    ] = None,
+    sheet: options.Sheet = None,
+    decimal: options.DecimalMark = None,
+    match_case: options.MatchCase = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """Give each row its Pareto rank: 1 if no other row beats it. Rows keep their order."""
+    output.check_targets([save], [path, *(poset or [])])
+    with output.working("Ranking"), options.advice_for_the_command():
+        from podom.reading.frames import long_frame
+        from podom.reading.outcomes import as_mapping, parse_outcomes
+        from podom.reading.table import Table
+        from posets import rank_rows
+
+        outcomes = parse_outcomes(outcome, poset or [], match_case)
+        table = Table(path, [*filter(None, [by]), *(each.column for each in outcomes)], sheet, decimal)
+        frame = long_frame(table, outcomes, by, [], match_case)
+        ranks = (
+            rank_rows(frame, as_mapping(outcomes), by, missing.value).to_numpy(object, na_value=None).tolist()
+        )
+        incomplete = int(frame.isna().any(axis=1).sum())
+        rows = [] if as_json and not save else _ranked_rows(table.header, table.all_text(), ranks)
+    if save:
+        with output.whole_file(save) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows(map(_as_text, row) for row in rows)
+    if as_json:
+        output.show_json({"ranks": ranks, "rows": frame.index.tolist(), "missing": incomplete})
+        return
+    lines = (
+        [f"{ranks.count(1):,} of {len(ranks):,} rows are undominated; the ranks are in {save}."]
+        if save
+        else output.aligned(rows)
+    )
+    if incomplete:
+        action = "left without a rank" if missing == "drop" else "ranked with the worst value"
+        lines += ["", f"Rows that lack an outcome, {action}: {incomplete:,}."]
+    output.show(lines)
+
+
+def _ranked_rows(
+    header: list[str], columns: list[list[str]], ranks: list[int | None]
+) -> list[tuple[str, ...]]:
+    name = "rank"
+    while name in map(str.lower, header):
+        name = f"pareto_{name}"
+    named = [[title, *cells] for title, cells in zip(header, columns, strict=True) if title or any(cells)]
+    return list(zip([name, *(str(rank or "") for rank in ranks)], *named, strict=True))
+
+
+def _as_text(cell: str) -> str:
+    """A spreadsheet would run a cell such as =1+1; a leading apostrophe keeps it text."""
+    return f"'{cell}" if _FORMULA.match(cell) else cell

@@ -1,0 +1,87 @@
+"""Writing to the terminal and to files."""
+
+import json
+import os
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TextIO
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+PICTURE_FORMATS = ("png", "svg", "pdf")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def show(lines: Iterable[str], stream: TextIO | None = None) -> None:
+    """Print lines, spelling out the control characters that a terminal would obey."""
+    print("\n".join(_CONTROL.sub(lambda found: repr(found[0])[1:-1], line) for line in lines), file=stream)
+
+
+def show_json(data: object) -> None:
+    print(json.dumps(data, indent=2))
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    """Rows as lines whose columns line up."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+
+
+@contextmanager
+def working(description: str) -> Iterator[Callable[[Sequence[Any]], Iterable[Any]]]:
+    """Show a progress bar while work goes on, if someone is watching. Yields a wrapper for its steps."""
+    if not sys.stderr.isatty():
+        yield iter
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as progress:
+        task = progress.add_task(description, total=None)
+        yield lambda steps: progress.track(steps, task_id=task)
+
+
+def check_targets(targets: Iterable[Path | None], sources: Iterable[str | Path | None]) -> None:
+    """Refuse, before any work is done, an output that has no folder or would replace another file in use."""
+    in_use = [Path(source).resolve() for source in sources if source]
+    for target in filter(None, targets):
+        if not target.parent.is_dir():
+            raise ValueError(f"cannot write {target}: the folder {target.parent} does not exist")
+        if target.resolve() in in_use:
+            raise ValueError(f"cannot write {target}: this command already uses that file")
+        in_use.append(target.resolve())
+
+
+@contextmanager
+def whole_file(path: Path) -> Iterator[Path]:
+    """Write to a draft, which takes the place of `path` only once it is complete."""
+    if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
+        yield path
+        return
+    draft = path.resolve().with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        yield draft
+        draft.replace(path.resolve())
+    except OSError as error:
+        raise ValueError(f"cannot write {path}: {error.strerror}") from None
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def picture_format(path: Path) -> str:
+    extension = path.suffix.lower().removeprefix(".")
+    if extension not in PICTURE_FORMATS:
+        raise ValueError(f"cannot draw {path}: its name must end in .png, .svg or .pdf")
+    return extension
+
+
+def save_picture(figure: "Figure", path: Path) -> None:
+    from matplotlib import rc_context
+
+    dpi = min(150, 8000 / max(figure.get_size_inches()))
+    with whole_file(path) as draft, rc_context({"svg.fonttype": "none"}):
+        figure.savefig(draft, format=picture_format(path), dpi=dpi, bbox_inches="tight")

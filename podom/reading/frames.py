@@ -1,0 +1,51 @@
+"""From a long or a wide table to the DataFrame that the library takes."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from podom.reading.outcomes import Outcome, read_outcome
+from podom.reading.table import Table
+
+
+def long_frame(
+    table: Table, outcomes: Sequence[Outcome], by: str | None, masses: Sequence[str], match_case: bool
+) -> pd.DataFrame:
+    """The outcome columns, beside any column of groups and any columns of counts or weights."""
+    names = [*filter(None, [by]), *(outcome.column for outcome in outcomes), *masses]
+    found = [table.find(name) for name in names]
+    for name, spelling in zip(names, found, strict=True):
+        if spelling is None:
+            raise ValueError(f"{table.path} has no column {name!r}; its header has {table.header[:30]}")
+        if found.count(spelling) > 1:
+            raise ValueError(f"the column {name!r} is named twice; give each column one role")
+    columns = [
+        *([table.labels(by, match_case)] if by else []),
+        *(read_outcome(table, outcome) for outcome in outcomes),
+        *(table.numbers(name, masses=True) for name in masses),
+    ]
+    return pd.concat(columns, axis=1)
+
+
+def holds_observations(table: Table, outcomes: Sequence[Outcome], groups: Sequence[str]) -> bool:
+    """Whether a wide table lists each group's outcomes, having no column that masses could refer to."""
+    others = set(filter(None, table.header)) - set(map(table.find, groups))
+    return len(outcomes) == 1 and not others and all(table.header)
+
+
+def stacked_frame(table: Table, outcome: Outcome, groups: Sequence[str], by: str) -> pd.DataFrame:
+    """One row per observation. A column ends at its last filled cell."""
+    parts = []
+    for group in groups:
+        filled = table.labels(group, match_case=True).last_valid_index()
+        if filled is None:
+            raise ValueError(
+                f"column {group!r} has no values below row {table.source.header_row}: the group is empty"
+            )
+        values = read_outcome(table, outcome, group).loc[:filled].astype(object)
+        parts.append(
+            pd.DataFrame({by: group, outcome.column: values}).rename(
+                lambda row, group=group: f"{row} of {group!r}"
+            )
+        )
+    return pd.concat(parts)

@@ -1,0 +1,97 @@
+"""The `--outcome`, `--poset` and `--claim` options."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Literal, NamedTuple
+
+import pandas as pd
+
+from podom.reading.numbers import NotANumber
+from podom.reading.spelling import Names, tidy
+from podom.reading.table import Table, refuse_look_alikes
+from posets import Poset
+from posets.builders import CycleError
+
+
+class Outcome(NamedTuple):
+    column: str
+    order: Literal["max", "min"] | Poset
+
+
+def parse_outcomes(options: Sequence[str], poset_files: Sequence[str], match_case: bool) -> list[Outcome]:
+    """Each `--poset` file orders the next outcome that has no order of its own."""
+    parsed = [_parse(option) for option in options]
+    bare = [column for column, order in parsed if order is None]
+    if poset_files and len(poset_files) != len(bare):
+        raise ValueError(
+            f"--poset orders an outcome that has no order of its own, but there are {len(poset_files)} such "
+            f"files and {len(bare)} such outcomes {bare}; write COLUMN:max or COLUMN:min for numeric ones"
+        )
+    orders = dict(zip(bare, (read_poset(path, None, match_case) for path in poset_files), strict=False))
+    return [
+        Outcome(column, orders.get(column, "max") if order is None else order) for column, order in parsed
+    ]
+
+
+def _parse(option: str) -> tuple[str, Literal["max", "min"] | Poset | None]:
+    column, colon, order = map(tidy, option.rpartition(":"))
+    if colon and order.lower() in ("max", "min"):
+        return column, "max" if order.lower() == "max" else "min"
+    column, colon, order = map(tidy, option.partition(":"))
+    if not colon:
+        return column, None
+    levels = list(map(tidy, order.split("<")))
+    if len(levels) < 2 or not all(levels):
+        raise ValueError(
+            f"--outcome {option!r}: after the colon write max, min, or the levels from worst to best, "
+            "as in 'status:dead<ill<well'"
+        )
+    return column, Poset.chain(levels)
+
+
+def read_poset(path: str, sheet: str | None, match_case: bool) -> Poset:
+    """The order in a table with the columns worse and better. A lone name is an unrelated element."""
+    table = Table(path, ["worse", "better"], sheet)
+    worse, better = (table.labels(side, match_case=True).astype(object) for side in ("worse", "better"))
+    mentions = pd.concat([worse, better]).dropna().sort_index(kind="stable").rename("worse or better")
+    if not match_case:
+        refuse_look_alikes(mentions)
+    related = worse.notna() & better.notna()
+    try:
+        return Poset.from_relations(
+            zip(worse[related].tolist(), better[related].tolist(), strict=True), mentions.tolist()
+        )
+    except CycleError as error:
+        raise ValueError(f"the rows of {path} form a cycle: {error.args[0]}; remove one of them") from None
+
+
+def read_outcome(table: Table, outcome: Outcome, column: str | None = None) -> pd.Series:
+    """An outcome's values, from its own column or from another."""
+    column = column or outcome.column
+    if isinstance(outcome.order, Poset):
+        return table.levels(column, Names(map(str, outcome.order)))
+    try:
+        return table.numbers(column)
+    except NotANumber as error:
+        raise ValueError(
+            f"{error}; correct it or, for text levels, give their order: "
+            f"--outcome '{outcome.column}:worst<...<best'"
+        ) from None
+
+
+def as_mapping(outcomes: Iterable[Outcome]) -> dict[Hashable, Literal["max", "min"] | Poset]:
+    return {outcome.column: outcome.order for outcome in outcomes}
+
+
+def parse_claim(claim: str, groups: Iterable[str]) -> tuple[str, str]:
+    """The better and the worse group of 'A>=B' or 'B<=A'. Names may contain the signs too."""
+    names, text = Names(groups), claim.replace("≥", ">=").replace("≤", "<=")
+    readings = set()
+    for place in range(len(text)):
+        left, sign, right = (names.find(text[:place]), text[place : place + 2], names.find(text[place + 2 :]))
+        if left and right and left != right and sign in (">=", "<="):
+            readings.add((left, right) if sign == ">=" else (right, left))
+    if len(readings) != 1:
+        raise ValueError(
+            f"--claim {claim!r} must read 'A>=B', for two of the groups {list(names.exact)[:30]}"
+        )
+    return readings.pop()

@@ -1,0 +1,39 @@
+"""Telling when two texts are one name written in two ways."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from decimal import Decimal
+
+_PLAIN_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|\.\d+)(e[+-]?\d{1,3})?")
+
+
+def tidy(text: str) -> str:
+    """Remove the differences that nobody can see."""
+    return unicodedata.normalize("NFC", text).strip()
+
+
+def loosely(text: str) -> str | Decimal:
+    """Remove letter case, character width, spacing, a final full stop and the format of a number."""
+    folded = " ".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
+    return Decimal(folded.replace(",", ".")) if _PLAIN_NUMBER.fullmatch(folded) else folded
+
+
+class Names:
+    """Known names, found by their exact spelling or else by one that fits no other."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self.exact = dict.fromkeys(names)
+        self.similar: dict[str | Decimal, list[str]] = {}
+        for name in self.exact:
+            self.similar.setdefault(loosely(name), []).append(name)
+
+    def find(self, text: str) -> str | None:
+        if (text := tidy(text)) in self.exact:
+            return text
+        fitting = self.similar.get(loosely(text), [])
+        return fitting[0] if len(fitting) == 1 else None
+
+    def look_alikes(self) -> list[str]:
+        """Two or more names that may be meant as one, if there are any."""
+        return next((names for names in self.similar.values() if len(names) > 1), [])

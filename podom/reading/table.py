@@ -1,0 +1,199 @@
+"""The one reader: a table's cells as labels, levels or numbers, indexed by spreadsheet row."""
+
+import io
+import re
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from podom.reading.numbers import MISSING, read_numbers
+from podom.reading.source import SAMPLE_ROWS, not_utf8, open_table
+from podom.reading.spelling import Names, loosely, tidy
+
+Conversion = Callable[[list[str], Callable[[int], str]], list[Any]]  # texts, and where each is
+_TOTALS = {"total", "totals", "total:", "grand total", "sum"}
+_ALL_DIGITS_ALIKE = bytes.maketrans(b"123456789", b"0" * 9)
+_DECIMAL_COMMA = re.compile(r"-?\d+,\d+")
+
+
+class Table:
+    """The rows below a header, less the empty ones. Columns are found in any letter case."""
+
+    def __init__(
+        self, path: str, wanted: Sequence[str], sheet: str | None = None, decimal: str | None = None
+    ) -> None:
+        if decimal not in (None, ".", ","):
+            raise ValueError(f"--decimal takes . or , and not {decimal!r}")
+        self.path, self.decimal = path, decimal
+        self.source = source = open_table(path, wanted, sheet)
+        self.header, self._names = source.header, Names(source.header)
+        self._width = max(map(len, [source.header, *source.sample]))
+        # Each distinct text is converted once. Where that saves little, pandas may try numbers.
+        repetitive = [
+            place
+            for place in range(self._width)
+            if len({tuple(row[place : place + 1]) for row in source.sample}) < SAMPLE_ROWS // 2
+        ]
+        self._cells = self._read(dict.fromkeys(repetitive, object))
+        if (empty := self._empty_rows()).any():
+            self._cells = self._cells[~empty]
+        if self._cells.empty:
+            raise ValueError(f"{path} has no rows below its header (row {source.header_row})")
+        self._refuse_long_rows()
+        self._refuse_totals_row()
+
+    def find(self, name: str) -> str | None:
+        """A column's name as the header spells it."""
+        return self._names.find(name)
+
+    def all_text(self) -> list[list[str]]:
+        """The cells of each column, as they stand."""
+        return [self._text(place).fillna("").tolist() for place in range(len(self.header))]
+
+    def labels(self, name: str, match_case: bool) -> pd.Series:
+        """Names that nobody has declared, such as groups. Only an empty cell is missing."""
+        column = self._convert(name, lambda texts, where: [text or None for text in texts])
+        if not match_case:
+            refuse_look_alikes(column)
+        return column
+
+    def levels(self, name: str, levels: Names) -> pd.Series:
+        """Declared levels. Other text stays for the library to report, unless it says "missing"."""
+
+        def level(text: str) -> str | None:
+            return levels.find(text) or (None if text.lower() in MISSING else text)
+
+        return self._convert(name, lambda texts, where: list(map(level, texts)))
+
+    def numbers(self, name: str, masses: bool = False) -> pd.Series:
+        """Exact masses; or outcomes, which may be floats as long as that keeps their order."""
+
+        def read(texts: list[str], where: Callable[[int], str]) -> list[Any]:
+            return read_numbers(texts, where, self.decimal, self.source.separator == ",", masses)
+
+        place = self._place(name)
+        kind = self._cells[place].dtype.kind
+        if kind in "iu" or (kind == "f" and not masses and self._floats_will_do(place, read)):
+            return self._cells[place].rename(name)
+        return self._convert(name, read)
+
+    def _place(self, name: str) -> int:
+        found = self.find(name) or name
+        if self.header.count(found) != 1:
+            raise ValueError(f"{self.path} has more than one column named {name!r}; rename one")
+        return self.header.index(found)
+
+    def _text(self, place: int) -> pd.Series:
+        column = self._cells[place]
+        is_text = pd.api.types.infer_dtype(column) in ("string", "empty")
+        return column if is_text else self._cells_as_text[place]
+
+    @cached_property
+    def _cells_as_text(self) -> pd.DataFrame:
+        return self._read(object).loc[self._cells.index]
+
+    def _convert(self, name: str, convert: Conversion) -> pd.Series:
+        column = self._text(self._place(name))
+        codes, texts = column.factorize()
+        values = convert(
+            list(map(tidy, texts.tolist())),
+            lambda code: f"row {column.index[np.argmax(codes == code)]}, column {name!r}",
+        )
+        merged, distinct = pd.factorize(np.array([*values, None], object))  # code -1 is empty
+        cells = pd.Categorical.from_codes(merged[codes], pd.Index(distinct, object))
+        return pd.Series(cells, column.index, name=name)
+
+    def _read(self, dtype: Any) -> pd.DataFrame:
+        source = self.source
+        has_commas = any(map(_DECIMAL_COMMA.fullmatch, chain(*source.sample[:20])))
+        try:
+            cells = pd.read_csv(
+                io.BytesIO(source.body),
+                sep=source.separator,
+                decimal="," if has_commas and source.separator != "," else ".",
+                names=range(self._width),
+                dtype=dtype,
+                keep_default_na=False,
+                na_values=[""],
+                skipinitialspace=True,
+                skip_blank_lines=False,
+                low_memory=False,
+            )
+        except UnicodeDecodeError:
+            raise not_utf8(self.path) from None
+        except pd.errors.ParserError as error:
+            if line := re.search(r"fields in line (\d+)", str(error)):
+                raise self._too_long(source.header_row + int(line[1])) from None
+            if row := re.search(r"inside string starting at row (\d+)", str(error)):
+                opened = source.header_row + 1 + int(row[1])
+                raise ValueError(f"row {opened} of {self.path} never closes its quote") from None
+            raise ValueError(f"{self.path} cannot be read as a table: {error}") from None
+        cells.index += source.header_row + 1
+        return cells
+
+    def _empty_rows(self) -> np.ndarray:
+        empty = np.ones(len(self._cells), bool)
+        for place in self._cells:
+            empty[empty] = _is_blank(self._cells[place].to_numpy()[empty])
+        return empty
+
+    def _refuse_long_rows(self) -> None:
+        for place in range(len(self.header), self._width):
+            for row in self._cells.index[~_is_blank(self._cells[place].to_numpy())][:1]:
+                raise self._too_long(row)
+
+    def _too_long(self, row: int) -> ValueError:
+        return ValueError(
+            f"row {row} of {self.path} has more cells than the header; "
+            f"put quotes around any value that contains {self.source.separator!r}"
+        )
+
+    def _refuse_totals_row(self) -> None:
+        for name, (_, column) in zip(self.header, self._cells.items(), strict=False):
+            cell = column.iloc[-1]
+            if loosely(str(cell)) in _TOTALS and (column == cell).sum() == 1:
+                raise ValueError(
+                    f"row {column.index[-1]}, column {name!r}: {cell!r} looks like a row of totals, "
+                    "which would be counted as data; delete the row, or rename it if it is data"
+                )
+
+    def _floats_will_do(self, place: int, read: Conversion) -> bool:
+        """Whether pandas read the first rows as we would, and tied no two different numbers."""
+        column, first = self._cells[place], self.source.header_row + 1
+        sample = column.loc[: first + len(self.source.sample) - 1].dropna()
+        try:
+            ours = read([tidy(self.source.sample[row - first][place]) for row in sample.index], str)
+        except ValueError:
+            return False
+        shows_decimal_mark = self.source.separator == "," or (sample != sample.round()).any()
+        if not shows_decimal_mark or not np.array_equal(np.array(ours, float), sample):
+            return False
+        ordered = np.sort(column)
+        return bool((ordered[1:] != ordered[:-1]).all()) or self._numbers_are_short
+
+    @cached_property
+    def _numbers_are_short(self) -> bool:
+        """Floats keep apart all numbers of up to 15 digits."""
+        marks = b".,".replace(self.source.separator.encode(), b"")
+        return b"0" * 16 not in self.source.body.translate(_ALL_DIGITS_ALIKE, marks)
+
+
+def _is_blank(cells: np.ndarray) -> np.ndarray:
+    if cells.dtype != object:
+        return pd.isna(cells)
+    codes, texts = pd.factorize(cells)
+    return np.array([not str(text).strip() for text in texts] + [True])[codes]
+
+
+def refuse_look_alikes(column: pd.Series) -> None:
+    """Whether "Control" and "control" are one name or two is not ours to guess."""
+    if alike := Names(column.dropna().unique()).look_alikes():
+        first, second = (f"{name!r} (row {(column == name).idxmax()})" for name in alike[:2])
+        raise ValueError(
+            f"column {column.name!r} has both {first} and {second}; spell them alike, "
+            "or pass --match-case if they are different"
+        )

@@ -1,0 +1,168 @@
+"""The report of `podom compare`, in sentences that could stand in a paper."""
+
+import shutil
+import sys
+import textwrap
+from collections.abc import Hashable, Iterator, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+from podom.output import aligned
+from posets import GroupComparison, Pair, Verdict
+from posets.dominance.orders import ORDERS
+from posets.space import Axis
+from posets.text import label, listing, percent, short
+
+MAX_WIDTH = 100
+MAX_CONDITIONS = 6
+MAX_GROUPS_IN_FULL = 4
+CAVEAT = "These verdicts describe the data as given. They are not tests, and say nothing of the population."
+
+
+def report(result: GroupComparison) -> Iterator[str]:
+    yield from _wrap(f"Outcomes: {'; '.join(map(_describe_axis, result.axes))}.")
+    yield from _wrap(f"Groups: {', '.join(_describe_group(result, name) for name in result.totals)}.")
+    if result.missing != "error":
+        yield from _wrap(_describe_missing(result))
+    if len(result.totals) <= MAX_GROUPS_IN_FULL:
+        for pair in result.pairs:
+            yield ""
+            yield from _in_full(pair, result.axes)
+    else:
+        yield ""
+        yield from _in_brief(result)
+    yield ""
+    yield from _wrap(CAVEAT)
+
+
+def claim_lines(verdict: Verdict, better: str, worse: str, axes: Sequence[Axis]) -> list[str]:
+    outcome = "holds" if verdict else "is refuted"
+    opening = f"The claim {better} >= {worse} {outcome} in the {verdict.order} order."
+    return ["", *_wrap(opening if verdict else f"{opening} {_shortfall(verdict, better, worse, axes)}")]
+
+
+def _wrap(text: str, indent: str = "") -> list[str]:
+    """Break a paragraph into lines for a terminal; for a file or a pipe it stays whole."""
+    if not sys.stdout.isatty():
+        return [indent + text]
+    width = min(MAX_WIDTH, shutil.get_terminal_size().columns)
+    return textwrap.wrap(
+        text, width, initial_indent=indent, subsequent_indent=" " * len(indent), break_on_hyphens=False
+    )
+
+
+def _describe_axis(axis: Axis) -> str:
+    if axis.better:
+        return f"{axis.name} ({axis.better} is better)"
+    if axis.graph is not None:
+        return f"{axis.name} ({len(axis):,} partly ordered levels)"
+    levels = list(map(label, axis.levels if len(axis) <= 10 else [*axis.levels[:2], "...", axis.levels[-1]]))
+    return f"{axis.name} ({' < '.join(levels)})"
+
+
+def _amount(total: Fraction) -> str:
+    return str(total) if total.denominator == 1 else f"{Decimal(total.numerator) / total.denominator:.10g}"
+
+
+def _describe_group(result: GroupComparison, name: Hashable) -> str:
+    return f"{name} ({'n = ' if result.counted else 'total '}{_amount(result.totals[name])})"
+
+
+def _describe_missing(result: GroupComparison) -> str:
+    counts = ", ".join(f"{_amount(total)} in {name}" for name, total in result.incomplete.items())
+    if result.missing == "drop":
+        return f"Dropped for a missing outcome: {counts}."
+    return f"Missing outcomes counted as the worst level, or the worst number observed: {counts}."
+
+
+def _in_full(pair: Pair, axes: Sequence[Axis]) -> Iterator[str]:
+    if pair.strong.relation == "dominated":
+        pair = pair.converse()
+    a, b, strong = label(pair.a), label(pair.b), pair.strong
+    if strong.relation == "equal":
+        yield from _wrap(f"{a} and {b} are equal: they have the same distribution of outcomes.")
+    elif strong.relation == "dominates":
+        yield from _wrap(
+            f"{a} dominates {b}: however the outcomes are scored, as long as better ones score no less, "
+            f"{a} has at least the mean score of {b}."
+        )
+    else:
+        yield from _wrap(
+            f"Neither {a} nor {b} dominates: which is better depends on how the outcomes are weighed."
+        )
+    for verdict, p, q in (strong.forward, a, b), (strong.backward, b, a):
+        if not verdict:
+            yield from _wrap(_shortfall(verdict, p, q, axes), "  - ")
+    rows = [["order", "verdict", f"shortfall of {a}", f"shortfall of {b}"]]
+    for order in ORDERS:
+        found = pair.comparisons.get(order)
+        gaps = [short(found.forward.gap), short(found.backward.gap)] if found is not None else ["", ""]
+        rows.append([order, _verdict_in(pair, order), *gaps])
+    yield ""
+    yield from ("  " + line for line in aligned(rows))
+    if pair.refusal:
+        yield from _wrap(f"Not computed: {pair.refusal}.", "  ")
+
+
+def _in_brief(result: GroupComparison) -> Iterator[str]:
+    for name in result.totals:
+        beaten = [pair.b for pair in result.pairs if pair.a == name and pair.strong.relation == "dominates"]
+        beaten += [pair.a for pair in result.pairs if pair.b == name and pair.strong.relation == "dominated"]
+        yield from _wrap(f"{name} dominates {listing(beaten, 20) or 'no other group'}.")
+    rows = [["a", "b", "shortfall of a", "shortfall of b", *ORDERS]]
+    for pair in result.pairs:
+        gaps = short(pair.strong.forward.gap), short(pair.strong.backward.gap)
+        rows.append([label(pair.a), label(pair.b), *gaps, *(_verdict_in(pair, order) for order in ORDERS)])
+    yield ""
+    yield from ("  " + line for line in aligned(rows))
+    if refusal := next((pair.refusal for pair in result.pairs if pair.refusal), None):
+        yield from _wrap(f"Not computed: {refusal}.", "  ")
+    yield ""
+    yield "Shortfalls are in the strong order; --claim 'a>=b' says on which outcomes."
+
+
+def _verdict_in(pair: Pair, order: str) -> str:
+    if order not in pair.comparisons:
+        return "not computed"
+    relation = pair[order].relation
+    return {"dominates": f"{pair.a} dominates", "dominated": f"{pair.b} dominates"}.get(relation, relation)
+
+
+def _shortfall(verdict: Verdict, p: str, q: str, axes: Sequence[Axis]) -> str:
+    assert verdict.shares
+    has, needs = verdict.shares
+    points = percent(verdict.gap).removesuffix("%")
+    return (
+        f"{p} falls short on the outcomes {_describe_set(verdict, axes)}: {percent(has, needs)} of {p} "
+        f"against {percent(needs, has)} of {q}, a gap of {points} percentage points ({short(verdict.gap)})."
+    )
+
+
+def _describe_set(verdict: Verdict, axes: Sequence[Axis]) -> str:
+    if verdict.order == "weak*":
+        return f"other than those with {_conditions(verdict.corner, axes, upward=False)}"
+    corners = [verdict.corner] if verdict.order == "weak" else verdict.minimal or []
+    shown = [_conditions(corner, axes, upward=True) for corner in corners[:MAX_CONDITIONS]]
+    if len(corners) > MAX_CONDITIONS:
+        shown.append(f"at or above one of {len(corners) - MAX_CONDITIONS:,} more minimal outcomes")
+    return "with " + ", or ".join(
+        f"({text})" if len(shown) > 1 and " and " in text else text for text in shown
+    )
+
+
+def _conditions(corner: Any, axes: Sequence[Axis], upward: bool) -> str:
+    """What it takes to lie at or above (or below) a corner, less what every outcome meets."""
+    conditions = []
+    for axis, level in zip(axes, corner, strict=True):
+        if axis.graph is None and level == axis.levels[0 if upward else -1]:
+            continue
+        if axis.better:
+            conditions.append(
+                f"{axis.name} {'>=' if (axis.better == 'higher') == upward else '<='} {label(level)}"
+            )
+        elif axis.graph is None and level == axis.levels[-1 if upward else 0]:
+            conditions.append(f"{axis.name} '{level}'")
+        else:
+            conditions.append(f"{axis.name} '{level}' or {'better' if upward else 'worse'}")
+    return " and ".join(conditions)

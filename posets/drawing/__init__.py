@@ -1,0 +1,1 @@
+"""Pictures of posets and verdicts. Importing this package loads matplotlib."""
