@@ -13,7 +13,12 @@ from benchmarks import inputs
 from benchmarks.timing import Row, best, memory, run, within
 
 PODOM, PYTHON = Path(sys.executable).with_name("podom"), [sys.executable, "-c"]
-LIVER = Path(__file__).parents[1] / "examples" / "liver.csv"
+EXAMPLES = Path(__file__).parents[1] / "examples"
+LEVELS = "<".join(pd.read_csv(EXAMPLES / "streptomycin.csv").radiology)
+DEMOS = {
+    "streptomycin": ["--columns=streptomycin,control", f"--outcome=radiology:{LEVELS}"],
+    "liver": ["--by=group", "--count=patients", "--outcome=reader_1:min", "--outcome=reader_2:min"],
+}
 MILLION = """
 import numpy as np
 from posets import Poset, dominates
@@ -28,6 +33,12 @@ def _timed(command: list[object]) -> float:
     return best(partial(run, command), seconds=4)[0]
 
 
+def _first_run(command: list[object]) -> None:
+    """As after an install: numba has compiled nothing, and matplotlib has listed no fonts."""
+    with tempfile.TemporaryDirectory() as empty:
+        run(command, NUMBA_CACHE_DIR=empty, MPLCONFIGDIR=empty)
+
+
 def _outcomes(*columns: str) -> list[str]:
     return [f"--outcome={column}" for column in columns]
 
@@ -36,29 +47,19 @@ def command() -> Iterator[Row]:
     """`podom compare`, against a new process that only imports pandas or reads the file"""
     with tempfile.TemporaryDirectory() as name:
         folder, pandas = Path(name), _timed([*PYTHON, "import pandas"])
-        demo = [
-            PODOM,
-            "compare",
-            LIVER,
-            "--by=group",
-            "--count=patients",
-            *_outcomes("reader_1:min", "reader_2:min"),
-        ]
-        demo += ["--certificate", folder / "proof.json"]
-        with_picture = [*demo, "--plot", folder / "proof.png"]
-        yield within("the liver demo, with certificate", _timed(demo), pandas, 3)
-        yield within("the same, with its picture", _timed(with_picture), pandas, 3)
-
-        def first_run(arguments: list[object]) -> None:
-            with tempfile.TemporaryDirectory() as empty:
-                run(arguments, NUMBA_CACHE_DIR=empty, MPLCONFIGDIR=empty)
-
-        yield within(
-            "the same, first run: no numba or font cache",
-            best(partial(first_run, with_picture))[0],
-            pandas,
-            20,
-        )
+        for study, arguments in DEMOS.items():
+            demo = [
+                PODOM,
+                "compare",
+                EXAMPLES / f"{study}.csv",
+                *arguments,
+                "--certificate",
+                folder / "proof.json",
+            ]
+            with_picture = [*demo, "--plot", folder / "proof.png"]
+            yield within(f"{study} demo: verdict and certificate", _timed(demo), pandas, 3)
+            yield within(f"{study} demo, with its picture too", _timed(with_picture), pandas, 3)
+            yield within("the same, first run", best(partial(_first_run, with_picture))[0], pandas, 20)
 
         rng, rows = np.random.default_rng(7), 10**6
         columns = {

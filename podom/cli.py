@@ -1,5 +1,6 @@
 """The entry point. Commands import what is heavy only when they run."""
 
+import gc
 import io
 import sys
 
@@ -22,7 +23,16 @@ for command in compare, check, rank, hasse:
     app.command()(command)
 
 
-def main(arguments: list[str] | None = None) -> None:
+def main() -> None:
+    # The process is short, and looking for garbage among all that it imports takes a fifth of it.
+    gc.disable()
+    try:
+        run(sys.argv[1:])
+    finally:
+        gc.freeze()
+
+
+def run(arguments: list[str]) -> None:
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -82,6 +82,9 @@ def picture_format(path: Path) -> str:
 def save_picture(figure: "Figure", path: Path) -> None:
     from matplotlib import rc_context
 
-    dpi = min(150, 8000 / max(figure.get_size_inches()))
+    figure.set_dpi(min(120, 8000 / max(figure.get_size_inches())))
     with whole_file(path) as draft, rc_context({"svg.fonttype": "none"}):
-        figure.savefig(draft, format=picture_format(path), dpi=dpi, bbox_inches="tight")
+        # Asking for "tight" would draw everything twice.
+        figure.savefig(
+            draft, format=picture_format(path), dpi=figure.dpi, bbox_inches=figure.get_tightbbox().padded(0.1)
+        )

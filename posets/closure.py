@@ -1,15 +1,15 @@
-"""Transitive closure and reduction, with Python integers as bitsets.
+"""Transitive closure and reduction, on bitsets.
 
 A closure takes n**2 / 8 bytes, so it is built only on request, and in blocks where it can be.
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
 import numpy as np
 
-from posets.graph import Graph
-from posets.kernels import Indices, Ints
+from posets.bits import bit, words_for
+from posets.graph import Arcs, Graph
+from posets.kernels import Flags, Indices, Ints, kernel
 
 MAX_CLOSURE = 1 << 16  # elements whose whole relation may be held at once
 BLOCK_BITS = 1 << 32
@@ -22,7 +22,9 @@ def check_size(size: int, job: str, advice: str = "") -> None:
 
 def reach(graph: Graph, targets: Sequence[int]) -> list[int]:
     """For each node, a bitset of the targets at or above it; bit k stands for `targets[k]`."""
-    above = _singletons(graph.size, targets)
+    above = [0] * graph.size
+    for place, target in enumerate(targets):
+        above[target] = 1 << place
     backward = np.argsort(-graph.position[graph.lower], kind="stable")
     for lower, upper in zip(graph.lower[backward].tolist(), graph.upper[backward].tolist(), strict=True):
         above[lower] |= above[upper]
@@ -31,28 +33,32 @@ def reach(graph: Graph, targets: Sequence[int]) -> list[int]:
 
 def reduction(graph: Graph) -> Graph:
     """The graph without the arcs that other arcs imply: its Hasse diagram."""
-    # Numbered from the best down, the nearest node above another is its last head.
-    best_first, place = graph.order[::-1], graph.size - 1 - graph.position
-    ranked = Graph(graph.size, place[graph.lower], place[graph.upper])
-    depths = graph.depths[best_first]
-    doubtful = np.unique(ranked.upper[depths[ranked.lower] - depths[ranked.upper] > 1])
-    implied = np.zeros(len(ranked.upper), bool)
-    for targets in _blocks(doubtful, graph.size):
-        implied[list(_implied_arcs(ranked, targets))] = True
-    return Graph(graph.size, best_first[ranked.lower[~implied]], best_first[ranked.upper[~implied]])
+    # Only an arc that skips a layer can be implied.
+    doubtful = np.zeros(graph.size, bool)
+    doubtful[graph.upper[graph.depths[graph.lower] - graph.depths[graph.upper] > 1]] = True
+    implied = np.zeros(len(graph.upper), bool)
+    for targets in _blocks(graph.order[doubtful[graph.order]], graph.size):
+        place = np.full(graph.size, -1)
+        place[targets] = np.arange(len(targets))
+        earlier = graph.order[: graph.position[targets[-1]]]
+        _flag_implied(
+            graph.up, earlier, place, np.zeros((graph.size, words_for(len(targets))), np.int64), implied
+        )
+    return Graph(graph.size, graph.lower[~implied], graph.upper[~implied])
 
 
-def _implied_arcs(ranked: Graph, targets: list[int]) -> Iterator[int]:
-    own, heads = _singletons(ranked.size, targets), ranked.upper.tolist()
-    above: list[int] = []
-    for node, (start, end) in enumerate(pairwise(ranked.up.start.tolist())):
-        reached = own[node]
-        for arc in range(end - 1, start - 1, -1):
-            if reached & own[heads[arc]]:
-                yield arc
-            else:
-                reached |= above[heads[arc]]
-        above.append(reached)
+@kernel
+def _flag_implied(up: Arcs, order: Indices, place: Ints, above: Ints, implied: Flags) -> None:
+    """Fill `above` with the targets strictly above each node; an arc to one found there first is implied."""
+    for node in order[::-1]:
+        for arc in range(up.start[node], up.start[node + 1]):
+            for word in range(above.shape[1]):
+                above[node, word] |= above[up.head[arc], word]
+        for arc in range(up.start[node], up.start[node + 1]):
+            target = place[up.head[arc]]
+            if target >= 0:
+                implied[arc] = above[node, target >> 6] & bit(target)
+                above[node, target >> 6] |= bit(target)
 
 
 def induced(graph: Graph, nodes: Ints) -> Graph:
@@ -100,13 +106,6 @@ def _covers(above: list[int], nodes: Ints) -> Graph:
             upper.append(nearest)
             rest ^= rest & above[nearest]
     return Graph(len(nodes), nodes[lower], nodes[upper])
-
-
-def _singletons(size: int, targets: Sequence[int]) -> list[int]:
-    sets = [0] * size
-    for place, target in enumerate(targets):
-        sets[target] = 1 << place
-    return sets
 
 
 def _blocks(targets: Ints | Indices, size: int) -> Iterator[list[int]]:

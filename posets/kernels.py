@@ -6,6 +6,7 @@ Kernels trust their input and allocate nothing: the caller passes every array.
 """
 
 import functools
+import threading
 import time
 from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar
@@ -20,6 +21,7 @@ Flags = NDArray[np.bool_]
 SMALL_ARRAY = 2048
 _interpreter_seconds_left = 0.3  # about what loading numba costs; past that, it has paid for itself
 _compiled: dict[Callable[..., Any], Callable[..., Any]] = {}
+_compiling = threading.Lock()
 _unregistered: list[Callable[..., Any]] = []
 
 P = ParamSpec("P")
@@ -44,8 +46,9 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
                 result = function(*args, **kwargs)
             _interpreter_seconds_left -= time.perf_counter() - started
             return result
-        if function not in _compiled:
-            _compiled[function] = _compile(function)
+        with _compiling:
+            if function not in _compiled:
+                _compiled[function] = _compile(function)
         return _compiled[function](*args, **kwargs)
 
     return run

@@ -136,7 +136,7 @@ class Poset:
 
     def covers(self) -> list[tuple[Hashable, Hashable]]:
         """The (lower, upper) pairs with nothing between them."""
-        return list(zip(self._names(self._hasse.lower), self._names(self._hasse.upper), strict=True))
+        return list(self._covers())
 
     def hasse(self) -> "nx.DiGraph":
         """The Hasse diagram, with edges from worse to better."""
@@ -144,7 +144,7 @@ class Poset:
 
         diagram = nx.DiGraph()
         diagram.add_nodes_from(self.elements)
-        diagram.add_edges_from(self.covers())
+        diagram.add_edges_from(self._covers())
         return diagram
 
     def up_set(self, elements: Iterable[Hashable]) -> frozenset[Hashable]:
@@ -217,6 +217,10 @@ class Poset:
         return dict(zip(self.elements, itertools.count())) | self._aliases
 
     @cached_property
+    def _as_array(self) -> np.ndarray:
+        return np.fromiter(self.elements, object, len(self))
+
+    @cached_property
     def _hasse(self) -> Graph:
         return closure.reduction(self._graph)
 
@@ -228,11 +232,14 @@ class Poset:
     def _space(self) -> Space:
         axes, columns, stride = [], [], len(self)
         for factor in self._factors or [self]:
-            axis, levels = Axis.of(factor.elements, factor._graph)
+            axis, levels = Axis.of(factor._as_array, factor._graph)
             stride //= len(factor)
             axes.append(axis)
             columns.append(np.tile(np.repeat(levels, stride), len(self) // (stride * len(factor))))
-        return Space(tuple(axes), np.column_stack(columns), self._graph, self.elements)
+        return Space(tuple(axes), np.column_stack(columns), self._graph, self._as_array)
+
+    def _covers(self) -> Iterator[tuple[Hashable, Hashable]]:
+        return zip(self._names(self._hasse.lower), self._names(self._hasse.upper), strict=True)
 
     def _leq(self, lower: int, upper: int) -> bool:
         if self._factors:
@@ -264,8 +271,7 @@ class Poset:
         return inside
 
     def _names(self, nodes: np.ndarray | list[int]) -> list[Hashable]:
-        elements = self.elements
-        return [elements[node] for node in (nodes if isinstance(nodes, list) else nodes.tolist())]
+        return self._as_array[nodes].tolist()
 
 
 def _graphs(posets: tuple[Poset, ...]) -> list[Graph]:

@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from posets.flow import orthants
 from posets.graph import Graph
 from posets.kernels import Flags, Indices, Ints
 
@@ -27,11 +28,8 @@ class Axis:
     name: str | None = None
 
     @classmethod
-    def of(
-        cls, elements: Sequence[Hashable], graph: Graph, name: str | None = None
-    ) -> tuple["Axis", Indices]:
+    def of(cls, levels: np.ndarray, graph: Graph, name: str | None = None) -> tuple["Axis", Indices]:
         """The axis for a poset, and the level of each of its nodes."""
-        levels = np.fromiter(elements, object, len(elements))
         if graph.is_chain:
             return cls(levels[graph.order], name=name), graph.position
         return cls(levels, graph, name=name), np.arange(len(levels), dtype=np.int32)
@@ -68,7 +66,7 @@ class Space:
     axes: tuple[Axis, ...]
     points: Indices  # [point, axis]
     graph: Graph | None = None  # the order among the points, where it is already known
-    elements: Sequence[Hashable] | None = None  # their names, if not tuples of levels
+    elements: np.ndarray | None = None  # their names, if not tuples of levels
 
     def __len__(self) -> int:
         return len(self.points)
@@ -88,9 +86,13 @@ class Space:
         """Coordinates in which the order is the coordinatewise one."""
         return as_ranks(self.axes, self.points)
 
+    @cached_property
+    def cloud(self) -> orthants.Cloud:
+        return orthants.arrange(self.ranks)
+
     def names(self, nodes: Ints | Indices) -> list[Hashable]:
         if self.elements is not None:
-            return [self.elements[node] for node in nodes.tolist()]
+            return self.elements[nodes].tolist()
         return list(self.tuples(self.points[nodes]))
 
     def name_at(self, point: Indices) -> Hashable:

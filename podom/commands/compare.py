@@ -63,12 +63,12 @@ def compare(
         orders = as_mapping(outcomes)
         if by is not None:
             masses = [name for name in (count, weight) if name is not None]
-            table = Table(path, [by, *map(str, orders), *masses], sheet, decimal)
+            table = frames.open_long(path, outcomes, by, masses, sheet, decimal)
             frame = frames.long_frame(table, outcomes, by, masses, match_case)
             result = compare_groups(frame, by, orders, count, weight, missing.value, progress)
         else:
             groups = [name.strip() for name in next(csv.reader([columns or ""], skipinitialspace=True))]
-            table = Table(path, groups, sheet, decimal)
+            table = Table(path, [], groups, sheet, decimal)
             if frames.holds_observations(table, outcomes, groups):
                 frame = frames.stacked_frame(table, outcomes[0], groups, by="--columns")
                 result = compare_groups(frame, "--columns", orders, missing=missing.value, progress=progress)

@@ -28,13 +28,12 @@ def rank(
     """Give each row its Pareto rank: 1 if no other row beats it. Rows keep their order."""
     output.check_targets([save], [path, *(poset or [])])
     with output.working("Ranking"), options.advice_for_the_command():
-        from podom.reading.frames import long_frame
+        from podom.reading.frames import long_frame, open_long
         from podom.reading.outcomes import as_mapping, parse_outcomes
-        from podom.reading.table import Table
         from posets import rank_rows
 
         outcomes = parse_outcomes(outcome, poset or [], match_case)
-        table = Table(path, [*filter(None, [by]), *(each.column for each in outcomes)], sheet, decimal)
+        table = open_long(path, outcomes, by, [], sheet, decimal)
         frame = long_frame(table, outcomes, by, [], match_case)
         ranks = (
             rank_rows(frame, as_mapping(outcomes), by, missing.value).to_numpy(object, na_value=None).tolist()

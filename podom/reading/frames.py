@@ -8,6 +8,19 @@ from podom.reading.outcomes import Outcome, read_outcome
 from podom.reading.table import Table
 
 
+def open_long(
+    path: str,
+    outcomes: Sequence[Outcome],
+    by: str | None,
+    masses: Sequence[str],
+    sheet: str | None,
+    decimal: str | None,
+) -> Table:
+    levels = [outcome.column for outcome in outcomes if not isinstance(outcome.order, str)]
+    numbers = [outcome.column for outcome in outcomes if isinstance(outcome.order, str)]
+    return Table(path, [*filter(None, [by]), *levels], [*numbers, *masses], sheet, decimal)
+
+
 def long_frame(
     table: Table, outcomes: Sequence[Outcome], by: str | None, masses: Sequence[str], match_case: bool
 ) -> pd.DataFrame:

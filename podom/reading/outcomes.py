@@ -50,7 +50,7 @@ def _parse(option: str) -> tuple[str, Literal["max", "min"] | Poset | None]:
 
 def read_poset(path: str, sheet: str | None, match_case: bool) -> Poset:
     """The order in a table with the columns worse and better. A lone name is an unrelated element."""
-    table = Table(path, ["worse", "better"], sheet)
+    table = Table(path, ["worse", "better"], sheet=sheet)
     worse, better = (table.labels(side, match_case=True).astype(object) for side in ("worse", "better"))
     mentions = pd.concat([worse, better]).dropna().sort_index(kind="stable").rename("worse or better")
     if not match_case:

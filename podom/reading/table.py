@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from podom.reading.numbers import MISSING, read_numbers
-from podom.reading.source import SAMPLE_ROWS, not_utf8, open_table
+from podom.reading.source import not_utf8, open_table
 from podom.reading.spelling import Names, loosely, tidy
 
 Conversion = Callable[[list[str], Callable[[int], str]], list[Any]]  # texts, and where each is
@@ -24,21 +24,22 @@ class Table:
     """The rows below a header, less the empty ones. Columns are found in any letter case."""
 
     def __init__(
-        self, path: str, wanted: Sequence[str], sheet: str | None = None, decimal: str | None = None
+        self,
+        path: str,
+        texts: Sequence[str],
+        numbers: Sequence[str] = (),
+        sheet: str | None = None,
+        decimal: str | None = None,
     ) -> None:
+        """The header is the row that names the columns `texts` and `numbers`."""
         if decimal not in (None, ".", ","):
             raise ValueError(f"--decimal takes . or , and not {decimal!r}")
         self.path, self.decimal = path, decimal
-        self.source = source = open_table(path, wanted, sheet)
+        self.source = source = open_table(path, [*texts, *numbers], sheet)
         self.header, self._names = source.header, Names(source.header)
         self._width = max(map(len, [source.header, *source.sample]))
-        # Each distinct text is converted once. Where that saves little, pandas may try numbers.
-        repetitive = [
-            place
-            for place in range(self._width)
-            if len({tuple(row[place : place + 1]) for row in source.sample}) < SAMPLE_ROWS // 2
-        ]
-        self._cells = self._read(dict.fromkeys(repetitive, object))
+        # Elsewhere pandas may try numbers, which is fast; `numbers` checks what it made of them.
+        self._cells = self._read({place: self._text_dtype(place) for place in map(self._place, texts)})
         if (empty := self._empty_rows()).any():
             self._cells = self._cells[~empty]
         if self._cells.empty:
@@ -52,7 +53,7 @@ class Table:
 
     def all_text(self) -> list[list[str]]:
         """The cells of each column, as they stand."""
-        return [self._text(place).fillna("").tolist() for place in range(len(self.header))]
+        return [self._text(place).astype(object).fillna("").tolist() for place in range(len(self.header))]
 
     def labels(self, name: str, match_case: bool) -> pd.Series:
         """Names that nobody has declared, such as groups. Only an empty cell is missing."""
@@ -87,9 +88,15 @@ class Table:
             raise ValueError(f"{self.path} has more than one column named {name!r}; rename one")
         return self.header.index(found)
 
+    def _text_dtype(self, place: int) -> object:
+        """Few distinct words are read fastest as categories, but pandas turns digits into numbers."""
+        seen = {"".join(row[place : place + 1]) for row in self.source.sample}
+        return "category" if len(seen) < 100 and any(map(str.isalpha, "".join(seen))) else object
+
     def _text(self, place: int) -> pd.Series:
         column = self._cells[place]
-        is_text = pd.api.types.infer_dtype(column) in ("string", "empty")
+        values = column.cat.categories if column.dtype == "category" else column
+        is_text = pd.api.types.infer_dtype(values) in ("string", "empty")
         return column if is_text else self._cells_as_text[place]
 
     @cached_property
@@ -137,13 +144,13 @@ class Table:
 
     def _empty_rows(self) -> np.ndarray:
         empty = np.ones(len(self._cells), bool)
-        for place in self._cells:
-            empty[empty] = _is_blank(self._cells[place].to_numpy()[empty])
+        for _, column in self._cells.items():
+            empty[empty] = _is_blank(column.array[empty])
         return empty
 
     def _refuse_long_rows(self) -> None:
         for place in range(len(self.header), self._width):
-            for row in self._cells.index[~_is_blank(self._cells[place].to_numpy())][:1]:
+            for row in self._cells.index[~_is_blank(self._cells[place].array)][:1]:
                 raise self._too_long(row)
 
     def _too_long(self, row: int) -> ValueError:
@@ -172,6 +179,8 @@ class Table:
         shows_decimal_mark = self.source.separator == "," or (sample != sample.round()).any()
         if not shows_decimal_mark or not np.array_equal(np.array(ours, float), sample):
             return False
+        if len(set(ours)) > sample.nunique():
+            return False
         ordered = np.sort(column)
         return bool((ordered[1:] != ordered[:-1]).all()) or self._numbers_are_short
 
@@ -182,10 +191,10 @@ class Table:
         return b"0" * 16 not in self.source.body.translate(_ALL_DIGITS_ALIKE, marks)
 
 
-def _is_blank(cells: np.ndarray) -> np.ndarray:
-    if cells.dtype != object:
-        return pd.isna(cells)
-    codes, texts = pd.factorize(cells)
+def _is_blank(cells: Any) -> np.ndarray:
+    if cells.dtype.kind != "O":
+        return cells.isna()
+    codes, texts = cells.factorize()
     return np.array([not str(text).strip() for text in texts] + [True])[codes]
 
 

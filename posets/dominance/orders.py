@@ -51,7 +51,7 @@ def _strong(problem: Problem) -> Evidence:
         return Evidence(*renumbered(cut_plane(heights[nodes], weights[nodes]), nodes))
     if space.graph is not None:
         return Evidence(*cut_graph(space.graph, weights))
-    return Evidence(*cut_cloud(space.ranks, weights))
+    return Evidence(*cut_cloud(space.cloud, weights))
 
 
 def _weak(problem: Problem, starred: bool) -> Evidence:

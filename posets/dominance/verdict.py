@@ -1,6 +1,7 @@
 """The results of a comparison, with their evidence."""
 
 from collections.abc import Hashable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+MIN_FOR_THREADS = 50_000  # outcomes; with fewer, Python rather than the kernels takes the time
 Relation = Literal["dominates", "dominated", "equal", "incomparable"]
 
 
@@ -140,7 +142,11 @@ class Comparison:
 
     @classmethod
     def on(cls, problem: Problem, order: Order) -> "Comparison":
-        return cls(Verdict.on(problem, order), Verdict.on(problem.converse(), order))
+        if len(problem.space) < MIN_FOR_THREADS:
+            return cls(Verdict.on(problem, order), Verdict.on(problem.converse(), order))
+        with ThreadPoolExecutor(1) as other_core:
+            backward = other_core.submit(Verdict.on, problem.converse(), order)
+            return cls(Verdict.on(problem, order), backward.result())
 
     @property
     def relation(self) -> Relation:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from posets.flow.bits import bit, from_bit, lowest_bit, words_for
+from posets.bits import bit, from_bit, lowest_bit, words_for
 from posets.kernels import Indices, Ints, inline, kernel
 
 BUCKET_BITS = 8
@@ -28,29 +28,38 @@ class Orthants(NamedTuple):
     words: int  # in the first level
 
 
-def buckets_of(ranks: Indices) -> Indices:
-    levels = ranks.max(axis=0) + 1.0
-    return (ranks * np.minimum(1, (1 << BUCKET_BITS) / levels)).astype(np.int32)
+class Cloud(NamedTuple):
+    """Points in Z-order, which keeps neighbours together and puts lower points first."""
+
+    numbers: Indices  # where each point stood before
+    ranks: Indices  # [point, coordinate]
+    rows: Indices  # [point, coordinate]: its bucket, numbered through all coordinates
+    ends: Indices  # of each coordinate's buckets
 
 
-def z_order(buckets: Indices) -> Ints:
-    """A sort key that keeps neighbours together and puts lower points first."""
-    columns = buckets.T[:62]
-    key, used = np.zeros(len(buckets), np.int64), min(BUCKET_BITS, 62 // len(columns))
-    spread = sum(((np.arange(1 << used) >> b) & 1) << (b * len(columns)) for b in range(used))
-    for column in columns:
-        key = 2 * key + np.take(spread, (column << used) // (column.max() + 1))
-    return key
+def arrange(ranks: Indices) -> Cloud:
+    columns = ranks.T.astype(np.int64, order="C")
+    levels = columns.max(axis=1, keepdims=True) + 1
+    sizes = np.minimum(levels, 1 << BUCKET_BITS)
+    interleaved = min(len(columns), 62)
+    used = min(BUCKET_BITS, 62 // interleaved)
+    spread = sum(((np.arange(1 << used) >> b) & 1) << (b * interleaved) for b in range(used))
+    keys = np.zeros(len(ranks), np.int64)
+    for column in ((columns << used) // levels)[:interleaved]:
+        keys = 2 * keys + np.take(spread, column)
+    numbers, ends = np.argsort(keys).astype(np.int32), np.cumsum(sizes, dtype=np.int32)
+    rows = (columns * sizes // levels + (ends[:, np.newaxis] - sizes)).astype(np.int32)
+    return Cloud(numbers, np.take(ranks, numbers, axis=0), np.take(rows.T, numbers, axis=0), ends)
 
 
-def build(ranks: Indices, buckets: Indices, targets: int) -> Orthants:
-    """Index the first `targets` points, all with label 0."""
-    sizes = buckets.max(axis=0) + 1
-    ends, words = np.cumsum(sizes, dtype=np.int32), words_for(targets)
-    at_least = np.zeros((ends[-1], words + words_for(words)), np.int64)
+def build(cloud: Cloud, points: Ints, targets: int) -> Orthants:
+    """Renumber the cloud as `points`, and index the first `targets` of them, all with label 0."""
+    words = words_for(targets)
+    at_least = np.zeros((cloud.ends[-1], words + words_for(words)), np.int64)
     labelled = np.zeros((LABEL_SETS, at_least.shape[1]), np.int64)
-    index = Orthants(ranks, buckets + (ends - sizes), at_least, labelled, targets, words)
-    _fill(index, ends)
+    ranks, rows = np.take(cloud.ranks, points, axis=0), np.take(cloud.rows, points, axis=0)
+    index = Orthants(ranks, rows, at_least, labelled, targets, words)
+    _fill(index, cloud.ends)
     return index
 
 
@@ -58,8 +67,8 @@ def build(ranks: Indices, buckets: Indices, targets: int) -> Orthants:
 def _fill(index: Orthants, ends: Indices) -> None:
     for point in range(index.targets):
         _insert(index, index.labelled, 0, point)
-        for row in index.rows[point]:
-            _insert(index, index.at_least, row, point)
+        for axis in range(len(ends)):
+            _insert(index, index.at_least, index.rows[point, axis], point)
     for axis in range(len(ends)):
         for row in range(ends[axis] - 1, ends[axis - 1] if axis else 0, -1):
             for word in range(index.at_least.shape[1]):

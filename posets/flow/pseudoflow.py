@@ -16,7 +16,7 @@ import numpy as np
 
 from posets.flow import orthants, wide
 from posets.flow.cut import Cut, Flow, renumbered, verified
-from posets.flow.orthants import Orthants
+from posets.flow.orthants import Cloud, Orthants
 from posets.graph import Arcs, Graph
 from posets.kernels import Flags, Indices, Ints, inline, kernel
 
@@ -59,14 +59,13 @@ def cut_graph(graph: Graph, weights: Ints) -> Cut:
     return _cut(weights, state, graph.up, None)
 
 
-def cut_cloud(ranks: Indices, weights: Ints) -> Cut:
+def cut_cloud(cloud: Cloud, weights: Ints) -> Cut:
     """The same for distinct points in the coordinatewise order."""
-    signs, buckets = wide.signs(weights), orthants.buckets_of(ranks)
-    order = np.argsort(orthants.z_order(buckets)).astype(np.int32)
-    targets, sources = order[signs[order] <= 0], order[signs[order] > 0]
-    nodes = np.concatenate([targets, sources])
-    index = orthants.build(ranks[nodes], buckets[nodes], len(targets))
-    weights = weights[nodes]
+    is_source = wide.signs(weights)[cloud.numbers] > 0
+    targets = np.flatnonzero(~is_source)
+    points = np.append(targets, np.flatnonzero(is_source))
+    index, nodes = orthants.build(cloud, points, len(targets)), cloud.numbers[points]
+    weights = np.take(weights, nodes, axis=0)
     state = _new_state(weights)
     state.label[len(targets) :] = 1
     while not _run_round(state, None, index, GREEDY):

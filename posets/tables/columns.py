@@ -79,6 +79,11 @@ def _distinct(column: "pd.Series") -> tuple[Ints, np.ndarray]:
     return codes, np.asarray(values)
 
 
+def _mostly_distinct(column: "pd.Series") -> bool:
+    """Whether looking for repeats before sorting would be wasted."""
+    return 2 * column.iloc[:10_000].nunique() > min(len(column), 10_000)
+
+
 def _spread(levels: np.ndarray, codes: Ints) -> Indices:
     return np.append(levels, -1).astype(np.int32)[codes]
 
@@ -86,7 +91,7 @@ def _spread(levels: np.ndarray, codes: Ints) -> Indices:
 def _numeric(column: "pd.Series", order: object) -> tuple[Axis, Indices]:
     if not isinstance(order, str) or order not in ("max", "min"):
         raise ValueError(f"the outcome {column.name!r} must map to 'max', 'min' or a Poset, not {order!r}")
-    if column.dtype == float and not column.hasnans:  # mostly distinct: sorting alone is faster
+    if column.dtype == float and not column.hasnans and _mostly_distinct(column):
         return numeric_axis(column.to_numpy(), order == "max", str(column.name))
     codes, values = _distinct(column)
     for code in np.flatnonzero(not_numbers(values))[:1]:
@@ -107,7 +112,7 @@ def _ordinal(column: "pd.Series", poset: Poset) -> tuple[Axis, Indices]:
                 f"{cell(column, np.argmax(codes == code))}: unknown level {value!r}; "
                 f"the levels are {listing(poset.elements, 12)}"
             )
-    axis, levels = Axis.of(poset.elements, poset._graph, str(column.name))
+    axis, levels = Axis.of(poset._as_array, poset._graph, str(column.name))
     return axis, _spread(levels[poset._nodes(values)], codes)
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pytest
 
-from podom.cli import main
+from podom import cli
 
 
 class Run(NamedTuple):
@@ -28,7 +28,7 @@ def podom(capsys, tmp_path, monkeypatch):
         if table is not None:
             Path("t.csv").write_bytes(table.encode() if isinstance(table, str) else table)
         with pytest.raises(SystemExit) as stop:
-            main(shlex.split(line))
+            cli.run(shlex.split(line))
         return Run(stop.value.code or 0, *capsys.readouterr())
 
     return run
