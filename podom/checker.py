@@ -13,7 +13,7 @@ from decimal import Decimal
 from fractions import Fraction
 from graphlib import TopologicalSorter
 from itertools import accumulate, chain, compress, groupby
-from operator import add, itemgetter
+from operator import add, itemgetter, sub
 from typing import Any, NamedTuple
 
 MAX_TOLERANCE = Fraction(1, 10**6)
@@ -156,52 +156,38 @@ def _read_points(described: list[Any], lists: list[list[Any]]) -> tuple[list[Axi
     return axes, [[next(points) for _ in rows] for rows in lists]
 
 
+def _read_amounts(texts: set[str], copies: int) -> tuple[dict[str, int], int]:
+    """Non-negative rationals as multiples of one unit, and how many of those make 1."""
+    values, whole = {text: _rational(text) for text in texts}, 1
+    _require(min(values.values()) >= 0, "a mass or a flow is negative")
+    for denominator in {value.denominator for value in values.values()}:
+        whole = math.lcm(whole, denominator)
+        _require(whole.bit_length() * copies <= MAX_BITS, "its masses need over 1 GB to check", TooLarge)
+    return {text: value.numerator * (whole // value.denominator) for text, value in values.items()}, whole
+
+
 def _check(certificate: dict[str, Any], max_tolerance: Fraction) -> list[Claim]:
     order, tolerance = certificate["order"], _rational(certificate["tolerance"])
     _require(order in ("strong", "weak", "weak*", "custom"), f"the order {order!r} is unknown")
-    _require(
-        0 <= tolerance <= max_tolerance,
-        f"its tolerance {tolerance} is not between 0 and {max_tolerance}; --tol sets that limit",
-    )
-    verdicts = [certificate, *([certificate["converse"]] if "converse" in certificate else [])]
-    lists = [certificate["points"], *(verdict["evidence"]["corners"] for verdict in verdicts)]
-    axes, (points, *sets) = _read_points(
-        certificate["axes"], lists + (certificate["family"] if order == "custom" else [])
-    )
+    _require(0 <= tolerance <= max_tolerance, f"its tolerance is not from 0 to {max_tolerance} (see --tol)")
+    verdicts = [certificate, certificate["converse"]] if "converse" in certificate else [certificate]
+    witnesses = [verdict["evidence"]["corners"] for verdict in verdicts]
     flows: list[Any] = [verdict["evidence"]["flow"] if order == "strong" else [] for verdict in verdicts]
-    value = {
-        text: _rational(text)
-        for text in {*certificate["p"], *certificate["q"], *(step[2] for step in chain(*flows))}
-    }
-    unit = 1
-    for denominator in {fraction.denominator for fraction in value.values()}:
-        unit = math.lcm(unit, denominator)
-        _require(unit.bit_length() * len(points) <= MAX_BITS, "the masses need over 1 GB", TooLarge)
-    amount = {text: fraction.numerator * (unit // fraction.denominator) for text, fraction in value.items()}
-    _require(min(amount.values()) >= 0, "a mass or a flow is negative")
+    family = certificate["family"] if order == "custom" else []
+    axes, (points, *sets) = _read_points(certificate["axes"], [certificate["points"], *witnesses, *family])
+    texts = {*certificate["p"], *certificate["q"], *(text for _, _, text in chain(*flows))}
+    amount, whole = _read_amounts(texts, len(points))
     p, q = ([amount[text] for text in certificate[side]] for side in "pq")
-    _require(
-        len(p) == len(q) == len(points) == len(set(points)),
-        "p and q need one mass for each of the distinct points",
-    )
-    _require(sum(p) == sum(q) == unit, "p and q do not both sum to 1")
-    weights, names, claims = (
-        [b - a for a, b in zip(p, q, strict=True)],
-        [str(certificate["names"][side]) for side in "pq"],
-        [],
-    )
+    _require(len(p) == len(q) == len(points) == len(set(points)), "each point needs one mass in p and in q")
+    _require(sum(p) == sum(q) == whole, "p and q do not both sum to 1")
+    weights, claims = list(map(sub, q, p)), []
+    names = [str(certificate["names"][side]) for side in "pq"]
     for verdict, corners, flow in zip(verdicts, sets, flows, strict=False):
         steps = [(lower, upper, amount[text]) for lower, upper, text in flow]
         attained, bound = _bounds(order, axes, points, weights, corners, steps, sets[len(verdicts) :])
         gap = _rational(verdict["gap"])
-        _require(
-            gap * unit == attained,
-            f"the witness falls short by {Fraction(attained, unit)}, not by the stated gap",
-        )
-        _require(
-            gap * unit == bound,
-            f"the gap may be as large as {Fraction(bound, unit)}, not only what is stated",
-        )
+        _require(gap * whole == attained, f"the witness falls short by {attained / whole:g}, not by the gap")
+        _require(gap * whole == bound, f"the gap may be as large as {bound / whole:g}, more than is stated")
         _require(verdict["holds"] is (gap <= tolerance), "the verdict does not follow from the gap")
         claims.append(Claim(names[0], names[1], order, verdict["holds"], gap, tolerance))
         weights, names = [-weight for weight in weights], names[::-1]
@@ -258,10 +244,8 @@ def _stranded(axes: list[Axis], points: list[Point], weights: list[int], flow: l
     left = weights[:]
     for lower, upper, amount in flow:
         _require(_are_below((lower, upper), len(points)), "the flow names an unknown point")
-        _require(
-            all(map(Axis.leq, axes, points[lower], points[upper])),
-            f"the flow from point {lower} to point {upper} does not go upward",
-        )
+        if not all(map(Axis.leq, axes, points[lower], points[upper])):
+            raise Rejected(f"the flow from point {lower} to point {upper} does not go upward")
         left[lower] -= amount
         left[upper] += amount
     return sum(weight for weight in left if weight > 0)
@@ -282,7 +266,7 @@ def _heaviest_orthant(axes: list[Axis], points: list[Point], weights: list[int])
     ]
     cells = [(cell, weight) for cell, weight in cells if min(cell) >= 0]
     shape = list(map(len, useful))
-    if [axis.edges for axis in axes] == [None, None] and math.prod(shape) > 8 * len(cells):
+    if [axis.edges for axis in axes] == [None, None] and math.prod(shape) > min(8 * len(cells), MAX_CELLS):
         return _sweep(sorted((-x, y, weight) for (x, y), weight in cells), shape[1])
     _require(math.prod(shape) <= MAX_CELLS, f"the grid has over {MAX_CELLS:,} cells", TooLarge)
     grid, strides = [0] * math.prod(shape), [math.prod(shape[:k]) for k in range(len(shape))]

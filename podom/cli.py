@@ -26,6 +26,7 @@ for command in compare, check, rank, hasse:
 def main() -> None:
     # The process is short, and looking for garbage among all that it imports takes a fifth of it.
     gc.disable()
+    sys.set_int_max_str_digits(0)  # exact gaps can be long
     try:
         run(sys.argv[1:])
     finally:
@@ -36,7 +37,6 @@ def run(arguments: list[str]) -> None:
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    sys.set_int_max_str_digits(0)  # exact gaps can be long
     try:
         app(arguments, prog_name="podom")
     except (OSError, ValueError) as error:

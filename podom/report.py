@@ -4,7 +4,6 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Hashable, Iterator, Sequence
-from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
@@ -12,7 +11,7 @@ from podom.output import aligned
 from posets import GroupComparison, Pair, Verdict
 from posets.dominance.orders import ORDERS
 from posets.space import Axis
-from posets.text import label, listing, percent, short
+from posets.text import decimal, label, listing, percent, short
 
 MAX_WIDTH = 100
 MAX_CONDITIONS = 6
@@ -62,7 +61,7 @@ def _describe_axis(axis: Axis) -> str:
 
 
 def _amount(total: Fraction) -> str:
-    return str(total) if total.denominator == 1 else f"{Decimal(total.numerator) / total.denominator:.10g}"
+    return str(total) if total.denominator == 1 else decimal(total, 10)
 
 
 def _describe_group(result: GroupComparison, name: Hashable) -> str:

@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Iterable, Sequence
-from decimal import Decimal
+from decimal import Context, Decimal
 from fractions import Fraction
 
 
@@ -34,11 +34,14 @@ def rational(value: Fraction) -> str:
     return numerator if value.denominator == 1 else f"{numerator}/{Decimal(value.denominator)}"
 
 
-def short(value: Fraction) -> str:
-    """The fraction if it is readable, else four significant digits."""
-    if value.denominator < 10**7:
-        return rational(value)
-    return f"{Decimal(value.numerator) / value.denominator:.4g}"
+def short(value: Fraction, digits: int = 4) -> str:
+    """The fraction if it is readable, else a few significant digits."""
+    return rational(value) if value.denominator < 10**7 else decimal(value, digits)
+
+
+def decimal(value: Fraction, digits: int) -> str:
+    rounded = Context(prec=digits).divide(value.numerator, value.denominator)
+    return f"{rounded if rounded == rounded.to_integral() else rounded.normalize():g}"
 
 
 def percent(share: Fraction, apart_from: Fraction = Fraction(0)) -> str:

@@ -1,39 +1,53 @@
 """Numbers as people type them, read exactly."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
+from typing import NamedTuple
 
 Number = int | Decimal | Fraction
 MISSING = frozenset({"", "na", "n/a", "nan", "null", "#n/a", "<na>", "."})
+AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")  # a decimal mark, or a thousands separator?
+_RATIO = re.compile(r"-?\d+/0*[1-9]\d*")
+_SPACERS = " '\u2019\u202f"
 
 
 def _pattern(mark: str, thousands: str) -> re.Pattern[str]:
-    grouped = rf"[1-9]\d{{0,2}}(?:[{thousands} '\u2019\u00a0\u202f]\d{{3}})+"
-    return re.compile(rf"[+-]?((\d+|{grouped})([{mark}]\d*)?|[{mark}]\d+)(e[+-]?\d{{1,3}})?|[+-]?inf(inity)?")
+    whole = rf"\d+|[1-9]\d{{0,2}}([{thousands}{_SPACERS}]\d{{3}})+"
+    return re.compile(rf"[+-]?((({whole})([{mark}]\d*)?|[{mark}]\d+)(e[+-]?\d{{1,3}})?|inf(inity)?)")
 
 
 _PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
-_TO_PLAIN = {
-    ".": str.maketrans("", "", ", '\u2019\u00a0\u202f"),
-    ",": str.maketrans(",", ".", ". '\u2019\u00a0\u202f"),
-}
-_RATIO = re.compile(r"-?\d+/0*[1-9]\d*")
+_TO_PLAIN = {".": str.maketrans("", "", "," + _SPACERS), ",": str.maketrans(",", ".", "." + _SPACERS)}
 
 
 class NotANumber(ValueError):
     """A text that is no number under any convention."""
 
 
-def read_numbers(
-    texts: Sequence[str], where: Callable[[int], str], mark: str | None, point_is_decimal: bool, ratios: bool
-) -> list[Number | None]:
-    """The numbers of one column, None where one is missing.
+class Convention(NamedTuple):
+    """What is known of a file's decimal mark, from the strongest evidence to the weakest."""
 
-    The whole column follows one convention: `mark`, or else the only decimal mark that fits every
-    cell. `point_is_decimal` says that the file's format leaves no doubt about 1.234.
-    """
+    stated: str | None  # by the user
+    point_is_decimal: bool  # the file's format leaves no doubt about 1.234
+    shown: set[str]  # by all its numeric columns
+
+
+def marks_shown(cells: Iterable[str]) -> set[str]:
+    """The decimal marks that some cell cannot do without."""
+    shown = set()
+    for cell in cells:
+        if "." in cell or "," in cell:
+            fitting = [mark for mark, pattern in _PATTERNS.items() if pattern.fullmatch(cell)]
+            shown.update(fitting if len(fitting) == 1 else [])
+    return shown
+
+
+def read_numbers(
+    texts: Sequence[str], where: Callable[[int], str], convention: Convention, ratios: bool
+) -> list[Number | None]:
+    """The numbers of one column, which all use the same decimal mark; None where one is missing."""
     numbers: list[Number | None] = [None] * len(texts)
     cells = {
         k: cell
@@ -47,10 +61,10 @@ def read_numbers(
         cells = {k: cell.removesuffix("%").rstrip() for k, cell in cells.items()}
     for k in [k for k, cell in cells.items() if ratios and _RATIO.fullmatch(cell)]:
         numbers[k] = Fraction(cells.pop(k))
-    mark = mark or _decimal_mark(cells, where, point_is_decimal)
+    mark = convention.stated or _decimal_mark(cells, where, convention)
     for k, cell in cells.items():
         if not _PATTERNS[mark].fullmatch(cell):
-            if any(pattern.fullmatch(cell) for pattern in _PATTERNS.values()):
+            if marks_shown([cell]):
                 raise ValueError(
                     f"{where(k)}: {texts[k]!r} does not use the decimal mark {mark!r} of its column"
                 )
@@ -60,21 +74,17 @@ def read_numbers(
     return numbers
 
 
-def _decimal_mark(cells: dict[int, str], where: Callable[[int], str], point_is_decimal: bool) -> str:
-    doubtful = []
-    for k, cell in cells.items():
-        if "." in cell or "," in cell:
-            fitting = [mark for mark, pattern in _PATTERNS.items() if pattern.fullmatch(cell)]
-            if "." in fitting and (len(fitting) == 1 or (point_is_decimal and "," not in cell)):
-                return "."
-            doubtful.append((k, fitting))
-    if any(fitting == [","] for _, fitting in doubtful):
-        return ","
-    for k, fitting in doubtful:
-        # If every cell is like 1.234, both readings give the same order and the same shares.
-        if fitting and ("," in cells[k] or len(doubtful) < len(cells)):
-            raise ValueError(
-                f"{where(k)}: {cells[k]!r} may have a decimal mark or a thousands separator; "
-                "name the decimal mark with --decimal . or --decimal ,"
-            )
+def _decimal_mark(cells: dict[int, str], where: Callable[[int], str], convention: Convention) -> str:
+    doubtful = [k for k, cell in cells.items() if AMBIGUOUS.fullmatch(cell)]
+    own = marks_shown(cells.values())
+    if convention.point_is_decimal and any("." in cells[k] for k in doubtful):
+        own.add(".")
+    if own or len(convention.shown) == 1:
+        return max(own or convention.shown)  # of both, the point; a cell with a comma is then an error
+    # If every cell is like 1.234, both readings give the same order and the same shares.
+    if doubtful and not all("." in cell for cell in cells.values()):
+        raise ValueError(
+            f"{where(doubtful[0])}: {cells[doubtful[0]]!r} may have a decimal mark or a thousands separator; "
+            "name the decimal mark with --decimal . or --decimal ,"
+        )
     return "."

@@ -49,17 +49,19 @@ def _parse(option: str) -> tuple[str, Literal["max", "min"] | Poset | None]:
 
 
 def read_poset(path: str, sheet: str | None, match_case: bool) -> Poset:
-    """The order in a table with the columns worse and better. A lone name is an unrelated element."""
+    """The order in a table with the columns worse and better."""
     table = Table(path, ["worse", "better"], sheet=sheet)
     worse, better = (table.labels(side, match_case=True).astype(object) for side in ("worse", "better"))
-    mentions = pd.concat([worse, better]).dropna().sort_index(kind="stable").rename("worse or better")
+    for column in worse, better:
+        if column.hasnans:
+            raise ValueError(
+                f"{path}, row {column.isna().idxmax()}, column {column.name!r}: the value is missing; "
+                "for an element that is related to no other, write its name in both columns"
+            )
     if not match_case:
-        refuse_look_alikes(mentions)
-    related = worse.notna() & better.notna()
+        refuse_look_alikes(pd.concat([worse, better]).sort_index().rename("worse or better"))
     try:
-        return Poset.from_relations(
-            zip(worse[related].tolist(), better[related].tolist(), strict=True), mentions.tolist()
-        )
+        return Poset.from_relations(zip(worse.tolist(), better.tolist(), strict=True))
     except CycleError as error:
         raise ValueError(f"the rows of {path} form a cycle: {error.args[0]}; remove one of them") from None
 

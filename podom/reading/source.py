@@ -10,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from podom.reading.numbers import AMBIGUOUS
 from podom.reading.spelling import Names, tidy
 
 SEPARATORS = ",;\t|"
@@ -27,6 +28,12 @@ class Source(NamedTuple):
     header: list[str]
     body: bytes
     sample: list[list[str]]  # the first rows of the body
+    point_is_decimal: bool | None  # in numbers like 1.234; known only for a workbook
+
+
+class _Sheet(NamedTuple):
+    text: bytes
+    point_is_decimal: bool
 
 
 class _Header(NamedTuple):
@@ -39,10 +46,10 @@ class _Header(NamedTuple):
 
 def open_table(path: str, wanted: Sequence[str], sheet: str | None = None) -> Source:
     """The table whose header names all the wanted columns."""
-    data = _read_bytes(path)
+    data, point_is_decimal = _read_bytes(path), None
     try:
         if data.startswith(_WORKBOOK_STARTS):
-            data, separator = _choose_sheet(data, path, wanted, sheet), ","
+            (data, point_is_decimal), separator = _choose_sheet(data, path, wanted, sheet), ","
         else:
             separator = max(SEPARATORS, key=lambda mark: _find_header(data, mark, wanted)[:2])
         header = _find_header(data, separator, wanted)
@@ -59,7 +66,7 @@ def open_table(path: str, wanted: Sequence[str], sheet: str | None = None) -> So
             f"{path} has no column {', '.join(map(repr, absent))}; "
             f"row {header.row} has {list(filter(None, header.cells))[:30]}"
         )
-    return Source(separator, header.row, header.cells, body, sample)
+    return Source(separator, header.row, header.cells, body, sample, point_is_decimal)
 
 
 def not_utf8(path: str) -> ValueError:
@@ -96,16 +103,16 @@ def _find_header(data: bytes, separator: str, wanted: Sequence[str]) -> _Header:
     return best
 
 
-def _choose_sheet(data: bytes, path: str, wanted: Sequence[str], sheet: str | None) -> bytes:
+def _choose_sheet(data: bytes, path: str, wanted: Sequence[str], sheet: str | None) -> _Sheet:
     sheets = dict(_sheets_as_csv(data, path, sheet))
-    headers = {name: _find_header(text, ",", wanted) for name, text in sheets.items()}
+    headers = {name: _find_header(each.text, ",", wanted) for name, each in sheets.items()}
     fitting = [name for name, header in headers.items() if header.found == len(wanted)]
     if len(fitting) > 1:
         raise ValueError(f"the sheets {fitting} of {path} all fit; choose one with --sheet")
     return sheets[max(headers, key=lambda name: headers[name][:2])]
 
 
-def _sheets_as_csv(data: bytes, path: str, only: str | None) -> Iterator[tuple[str, bytes]]:
+def _sheets_as_csv(data: bytes, path: str, only: str | None) -> Iterator[tuple[str, _Sheet]]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
@@ -117,7 +124,8 @@ def _sheets_as_csv(data: bytes, path: str, only: str | None) -> Iterator[tuple[s
             text = io.StringIO()
             rows = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
             csv.writer(text).writerows(map(_cell_text, row) for row in rows)
-            yield name, text.getvalue().encode()
+            typed_as_text = (cell for row in rows for cell in row if isinstance(cell, str))
+            yield name, _Sheet(text.getvalue().encode(), not any(map(AMBIGUOUS.fullmatch, typed_as_text)))
     except CalamineError as error:
         raise ValueError(f"{path} cannot be read as a workbook: {error}") from None
 

@@ -5,18 +5,21 @@ import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
 
+from podom.reading.numbers import AMBIGUOUS
+
 _PLAIN_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|\.\d+)(e[+-]?\d{1,3})?")
 
 
 def tidy(text: str) -> str:
     """Remove the differences that nobody can see."""
-    return unicodedata.normalize("NFC", text).strip()
+    return unicodedata.normalize("NFC", text).replace("\u00a0", " ").strip()
 
 
 def loosely(text: str) -> str | Decimal:
     """Remove letter case, character width, spacing, a final full stop and the format of a number."""
     folded = " ".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
-    return Decimal(folded.replace(",", ".")) if _PLAIN_NUMBER.fullmatch(folded) else folded
+    is_number = _PLAIN_NUMBER.fullmatch(folded) and not AMBIGUOUS.fullmatch(folded)
+    return Decimal(folded.replace(",", ".")) if is_number else folded
 
 
 class Names:

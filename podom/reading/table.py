@@ -4,20 +4,18 @@ import io
 import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from itertools import chain
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from podom.reading.numbers import MISSING, read_numbers
+from podom.reading.numbers import MISSING, Convention, marks_shown, read_numbers
 from podom.reading.source import not_utf8, open_table
 from podom.reading.spelling import Names, loosely, tidy
 
 Conversion = Callable[[list[str], Callable[[int], str]], list[Any]]  # texts, and where each is
-_TOTALS = {"total", "totals", "total:", "grand total", "sum"}
+_TOTALS = {"total", "totals", "total:", "grand total"}
 _ALL_DIGITS_ALIKE = bytes.maketrans(b"123456789", b"0" * 9)
-_DECIMAL_COMMA = re.compile(r"-?\d+,\d+")
 
 
 class Table:
@@ -34,10 +32,15 @@ class Table:
         """The header is the row that names the columns `texts` and `numbers`."""
         if decimal not in (None, ".", ","):
             raise ValueError(f"--decimal takes . or , and not {decimal!r}")
-        self.path, self.decimal = path, decimal
+        self.path = path
         self.source = source = open_table(path, [*texts, *numbers], sheet)
         self.header, self._names = source.header, Names(source.header)
         self._width = max(map(len, [source.header, *source.sample]))
+        places = list(map(self._place, numbers))
+        shown = marks_shown(tidy(row[place]) for row in source.sample for place in places if place < len(row))
+        by_format = source.separator == "," and "," not in shown
+        known = by_format if source.point_is_decimal is None else source.point_is_decimal
+        self._convention = Convention(decimal, known, shown)
         # Elsewhere pandas may try numbers, which is fast; `numbers` checks what it made of them.
         self._cells = self._read({place: self._text_dtype(place) for place in map(self._place, texts)})
         if (empty := self._empty_rows()).any():
@@ -74,7 +77,7 @@ class Table:
         """Exact masses; or outcomes, which may be floats as long as that keeps their order."""
 
         def read(texts: list[str], where: Callable[[int], str]) -> list[Any]:
-            return read_numbers(texts, where, self.decimal, self.source.separator == ",", masses)
+            return read_numbers(texts, where, self._convention, masses)
 
         place = self._place(name)
         kind = self._cells[place].dtype.kind
@@ -116,12 +119,11 @@ class Table:
 
     def _read(self, dtype: Any) -> pd.DataFrame:
         source = self.source
-        has_commas = any(map(_DECIMAL_COMMA.fullmatch, chain(*source.sample[:20])))
         try:
             cells = pd.read_csv(
                 io.BytesIO(source.body),
                 sep=source.separator,
-                decimal="," if has_commas and source.separator != "," else ".",
+                decimal="," if self._convention.shown == {","} and source.separator != "," else ".",
                 names=range(self._width),
                 dtype=dtype,
                 keep_default_na=False,
@@ -176,7 +178,7 @@ class Table:
             ours = read([tidy(self.source.sample[row - first][place]) for row in sample.index], str)
         except ValueError:
             return False
-        shows_decimal_mark = self.source.separator == "," or (sample != sample.round()).any()
+        shows_decimal_mark = self._convention.point_is_decimal or (sample != sample.round()).any()
         if not shows_decimal_mark or not np.array_equal(np.array(ours, float), sample):
             return False
         if len(set(ours)) > sample.nunique():

@@ -14,6 +14,7 @@ from posets.flow import wide
 from posets.kernels import Ints
 from posets.points import describe_non_number, not_numbers
 from posets.poset import Poset
+from posets.text import short
 
 DOUBLE_TOLERANCE, SINGLE_TOLERANCE = Fraction(1, 10**12), Fraction(1, 10**6)
 SUM_SLACK = {
@@ -130,9 +131,8 @@ def on_poset(masses: Any, poset: Poset, what: str, normalize: bool) -> Masses:
     if total == 0:
         raise ValueError(f"{what} has no mass: its total is 0")
     if not (normalize or result.are_counts or abs(total - 1) <= SUM_SLACK[result.tolerance]):
-        shown = Decimal(total.numerator) / total.denominator
         raise ValueError(
-            f"{what} sums to {f'{shown:.12g}' if result.tolerance else total}, not 1; "
+            f"{what} sums to {short(total, digits=12)}, not 1; "
             "give integer counts, or pass normalize=True to scale it"
         )
     return result

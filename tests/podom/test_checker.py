@@ -60,7 +60,7 @@ def test_a_changed_verdict_gap_mass_or_witness_is_rejected(verdict):
 @pytest.mark.parametrize(
     ("flow", "reason"),
     [
-        ([], "may be as large as 1/2"),
+        ([], "may be as large as 0.5"),
         ([[0, 3, "3/10"], [1, 3, "1/10"], [1, 2, "1/10"]], "from point 1 to point 2 does not go upward"),
         ([[3, 0, "-1/5"]], "negative"),
         ([[0, -1, "1/5"]], "unknown point"),

@@ -161,9 +161,10 @@ def test_rank_keeps_rows_in_order_and_ranks_within_groups(podom):
 
 
 def test_hasse_keeps_only_the_covers(podom):
-    data = podom("hasse t.csv --json", DIAMOND + "E,\n").json
+    data = podom("hasse t.csv --json", DIAMOND + "E,E\n").json
     assert data["covers"] == [["A", "B"], ["A", "C"], ["B", "D"], ["C", "D"]]
     assert (data["width"], data["height"], data["maximal"]) == (3, 3, ["D", "E"])
+    assert "row 7, column 'better': the value is missing" in podom("hasse t.csv", DIAMOND + "D,\n").err
     assert "cycle: 'a' < 'b' < 'a'" in podom("hasse t.csv", "worse,better\na,b\nb,a\n").err
 
 

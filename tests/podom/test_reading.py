@@ -13,6 +13,7 @@ from posets import compare_groups
 CLEAN = "arm,status,size,n\nA,dead,1.5,4\nA,well,0.25,1200\nB,ill,2,7\nB,well,1250.5,3\n"
 LINE = "compare t.csv --by arm --outcome 'status:dead<ill<well' --outcome size:min --count n --json"
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
+AMBIGUOUS = "arm;status;size;n\nA;dead;2;4\nA;well;1;1.200\nB;ill;3;7\nB;well;4;3\n"
 
 
 def workbook(**sheets):
@@ -29,8 +30,8 @@ CELLS = [CLEAN.split()[0].split(","), *pd.read_csv(io.StringIO(CLEAN)).to_numpy(
 SAME = {
     "tabs": CLEAN.replace(",", "\t"),
     "decimal commas": EUROPEAN,
-    "thousands points": EUROPEAN.replace("1250,5", "1.250,5"),
-    "thousands commas": CLEAN.replace("1250.5", '"1,250.5"'),
+    "thousands points": EUROPEAN.replace("1250,5", "1.250,5").replace("1200", "1.200"),
+    "thousands commas": CLEAN.replace("1250.5", '"1,250.5"').replace("1200", '"1,200"'),
     "thousands spaces": EUROPEAN.replace("1200", "1\u00a0200"),
     "exponents": CLEAN.replace("0.25", "2.5E-01").replace(",7", ",7.0"),
     "byte order mark and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
@@ -62,7 +63,7 @@ REFUSED = [
     (CLEAN.replace("1.5", "1,5"), "row 2 of t.csv has more cells than the header"),
     (CLEAN + "B,ill,2,7\n" * 3000 + "B,ill,2,5,7\n", "row 3006 of t.csv has more cells than the header"),
     (CLEAN + 'B,"ill,2,7\n', "row 6 of t.csv never closes its quote"),
-    (EUROPEAN.replace("1200", "1.200"), "row 3, column 'n': '1.200' may have a decimal mark or a thousands"),
+    (AMBIGUOUS, "row 3, column 'n': '1.200' may have a decimal mark or a thousands"),
     (EUROPEAN.replace("0,25", "0.25"), "does not use the decimal mark"),
     (CLEAN.replace("1.5", "15%"), "has no % sign"),
     (CLEAN.replace("size", "area"), "no column 'size'; row 1 has ['arm', 'status', 'area', 'n']"),
@@ -84,9 +85,16 @@ def test_bad_tables_name_the_cause(podom, table, message):
 
 def test_options_settle_what_is_ambiguous(podom):
     clean = podom(LINE, CLEAN).json
-    assert podom(f"{LINE} --decimal ,", EUROPEAN.replace("1200", "1.200")).json == clean
+    assert podom(f"{LINE} --decimal ,", AMBIGUOUS).json == clean
     assert podom(f"{LINE} --sheet second", workbook(first=CELLS[:4], second=CELLS)).json == clean
     assert list(podom(f"{LINE} --match-case", CLEAN + "b,ill,1,1\n").json["groups"]) == ["A", "B", "b"]
+
+
+def test_a_point_is_a_decimal_mark_in_number_cells_but_not_in_text_cells(podom):
+    line = "rank t.csv --outcome x --json"
+    assert podom(line, workbook(data=[["x"], [1.125], [2]])).json["ranks"] == [2, 1]
+    assert "--decimal" in podom(line, workbook(data=[["x"], ["1.125"], [2]])).err
+    assert "unknown level '1.000'" in podom("rank t.csv --outcome 'x:1<1000'", "x\n1.000\n").err
 
 
 def test_none_and_na_are_levels_and_groups(podom):
