@@ -9,7 +9,14 @@ from rich.progress import track
 
 from benchmarks import library, processes
 
-SECTIONS = [library.strong, library.clouds, library.structure, processes.command, processes.peaks]
+SECTIONS = [
+    library.strong,
+    library.clouds,
+    library.structure,
+    processes.command,
+    processes.peaks,
+    library.awkward,
+]
 LIBRARIES = ["numpy", "numba", "pandas", "ortools", "networkx", "moocore"]
 
 if __name__ == "__main__":

@@ -40,7 +40,7 @@ def _random(case: Case) -> Counts:
     return p, q
 
 
-def _gaussian(case: Case, centre: float, widening: float = 1) -> np.ndarray:
+def gaussian(case: Case, centre: float | np.ndarray, widening: float = 1) -> np.ndarray:
     spread = widening * (0.2 if case.places.shape[1] < 5 else 0.5)
     density = np.exp(-((case.places - centre) ** 2).sum(axis=1) / (2 * spread**2))
     return np.round(1e9 * density / density.sum()).astype(np.int64)
@@ -62,8 +62,8 @@ def _barely_dominating(case: Case) -> Counts:
 
 MASSES = {
     "random": _random,
-    "smooth, shifted": lambda case: (_gaussian(case, 0.55), _gaussian(case, 0.45)),
-    "smooth, crossing": lambda case: (_gaussian(case, 0.52), _gaussian(case, 0.48, 1.3)),
+    "smooth, shifted": lambda case: (gaussian(case, 0.55), gaussian(case, 0.45)),
+    "smooth, crossing": lambda case: (gaussian(case, 0.52), gaussian(case, 0.48, 1.3)),
     "barely dominating": _barely_dominating,
 }
 

@@ -9,7 +9,7 @@ import networkx as nx
 import numpy as np
 
 from benchmarks import inputs, peers
-from benchmarks.timing import Row, agree, best, faster, within
+from benchmarks.timing import Row, agree, best, duration, faster, within
 from posets import Poset, compare_samples, dominates, pareto_ranks
 
 
@@ -25,9 +25,7 @@ def strong() -> Iterator[Row]:
     for name, case in cases.items():
         for kind, masses in inputs.MASSES.items():
             p, q = masses(case)
-            ours, verdict = best(partial(dominates, p, q, case.poset))
-            theirs, gap = _either_way_up(case, p, q)
-            agree(verdict.gap, gap)
+            ours, theirs = _side_by_side(case, p, q)
             ratios.append(theirs / ours)
             float_ratios.append(theirs / best(partial(dominates, p / p.sum(), q / q.sum(), case.poset))[0])
             yield faster(f"{name}, {kind}", ours, theirs, 1)
@@ -35,6 +33,30 @@ def strong() -> Iterator[Row]:
     yield Row("geometric mean", "", "", f"{mean:.1f}x faster", "3x", mean >= 3)
     summary = f"{geometric_mean(float_ratios):.1f}x faster, at worst {min(float_ratios):.1f}x"
     yield Row("the same, podom given floats and still exact", "", "", summary)
+
+
+def awkward() -> Iterator[Row]:
+    """Shapes that suit podom least, against OR-Tools"""
+    plane, thin, cube = inputs.grid(300, 300), inputs.grid(5, 5, 4000), inputs.grid(40, 40, 40)
+    unrecognised = plane._replace(poset=Poset.from_relations(plane.poset.covers(), plane.poset.elements))
+    for name, case in ("300 x 300 grid given as plain relations", unrecognised), ("5 x 5 x 4,000 grid", thin):
+        for kind, masses in inputs.MASSES.items():
+            yield faster(f"{name}, {kind}", *_side_by_side(case, *masses(case)))
+    narrow = inputs.gaussian(cube, np.array([0.55, 0.45, 0.55]), 0.5), inputs.gaussian(cube, 0.48, 0.5)
+    yield faster("40^3 grid, narrow Gaussians shifted sideways", *_side_by_side(cube, *narrow))
+    x, y = inputs.clouds(1_000_000, 700_000, 3, 0)
+    for part in 10, 1:
+        seconds, _ = best(partial(compare_samples, x[::part], y[::part]))
+        yield Row(
+            f"clouds of {len(x) // part:,} and {len(y) // part:,}, d = 3, both directions", duration(seconds)
+        )
+
+
+def _side_by_side(case: inputs.Case, p: np.ndarray, q: np.ndarray) -> tuple[float, float]:
+    ours, verdict = best(partial(dominates, p, q, case.poset))
+    theirs, gap = _either_way_up(case, p, q)
+    agree(verdict.gap, gap)
+    return ours, theirs
 
 
 def _either_way_up(case: inputs.Case, p: np.ndarray, q: np.ndarray) -> tuple[float, object]:
@@ -67,6 +89,7 @@ def structure() -> Iterator[Row]:
         theirs, reduced = best(partial(nx.transitive_reduction, _as_networkx(case)))
         agree(set(diagram.edges), set(reduced.edges))
         yield faster(f"Hasse diagram, DAG of 2,000 with {len(case.lower):,} arcs", ours, theirs, 25)
+        yield faster("the same as a list of covers", _on_fresh_posets(case, Poset.covers)[0], theirs, 25)
     for name, case in ("2^5", inputs.grid(*[2] * 5)), ("a 9 x 9 grid", inputs.grid(9, 9)):
         ours, number = _on_fresh_posets(case, Poset.count_increasing_sets)
         theirs, antichains = best(partial(_count_antichains, _as_networkx(case)))

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks import inputs
-from benchmarks.timing import Row, best, memory, run, within
+from benchmarks.timing import Row, best, duration, memory, run, within
 
 PODOM, PYTHON = Path(sys.executable).with_name("podom"), [sys.executable, "-c"]
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -86,6 +86,12 @@ def command() -> Iterator[Row]:
                 _timed([*PYTHON, f"import pandas; pandas.read_csv({str(table)!r})"]),
                 3,
             )
+
+        pd.DataFrame(rng.normal(size=(5000, 3))).assign(arm=rng.choice(["a", "b"], 5000)).to_csv(table)
+        seconds, _ = best(
+            partial(_first_run, [PODOM, "compare", table, "--by=arm", *_outcomes("0", "1", "2")])
+        )
+        yield Row("5,000 rows, three continuous outcomes: first run, which compiles", duration(seconds))
 
 
 def peaks() -> Iterator[Row]:

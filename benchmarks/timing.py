@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-
 # A child of this large process would inherit its peak, so a small parent stands between.
 _PEAK = """
 import resource, subprocess, sys
@@ -61,9 +60,11 @@ def duration(seconds: float) -> str:
     return f"{seconds:.2f} s" if seconds >= 1 else f"{1000 * seconds:.3g} ms"
 
 
-def faster(work: str, ours: float, theirs: float, goal: float) -> Row:
+def faster(work: str, ours: float, theirs: float, goal: float | None = None) -> Row:
     ratio = theirs / ours
-    return Row(work, duration(ours), duration(theirs), f"{ratio:.1f}x faster", f"{goal:g}x", ratio >= goal)
+    result = f"{ratio:.1f}x faster" if ratio >= 1 else f"**{1 / ratio:.1f}x slower**"
+    row = Row(work, duration(ours), duration(theirs), result)
+    return row._replace(target=f"{goal:g}x", met=ratio >= goal) if goal else row
 
 
 def within(work: str, ours: float, theirs: float, goal: float) -> Row:

@@ -43,7 +43,7 @@ def members_of(family: Family, poset: Poset) -> Flags:
     rows = []
     for place, members in enumerate(family):
         inside, graph = poset._flags(members), poset._graph
-        for arc in np.flatnonzero(inside[graph.lower] & ~inside[graph.upper])[:1]:
+        for arc in graph.exits(inside)[:1]:
             lower, upper = poset.elements[graph.lower[arc]], poset.elements[graph.upper[arc]]
             raise ValueError(
                 f"set {place} of the family is not increasing: it holds {lower!r} but not {upper!r}"

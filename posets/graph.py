@@ -79,6 +79,10 @@ class Graph:
         _close_upward(self.up, self.order, inside)
         return inside
 
+    def exits(self, inside: Flags) -> Ints:
+        """The arcs that leave a set. An increasing set has none."""
+        return np.flatnonzero(inside[self.lower] & ~inside[self.upper])
+
     def minimal(self, increasing: Flags) -> Ints:
         """The lowest nodes of an increasing set."""
         lowest = increasing.copy()

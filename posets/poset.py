@@ -153,8 +153,7 @@ class Poset:
 
     def is_increasing(self, elements: Iterable[Hashable]) -> bool:
         """Whether the set holds everything that is better than one of its members."""
-        inside = self._flags(elements)
-        return not (inside[self._graph.lower] & ~inside[self._graph.upper]).any()
+        return not len(self._graph.exits(self._flags(elements)))
 
     def increasing_sets(self) -> Iterator[frozenset[Hashable]]:
         """Every increasing set, lazily, from the empty set to the full one."""

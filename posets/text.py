@@ -16,13 +16,6 @@ def label(element: object) -> str:
     return str(element).removesuffix(".0") if isinstance(element, float) else str(element)
 
 
-def printable(text: str) -> str:
-    """Spell out control characters, which a terminal would obey and SVG forbids."""
-    if text.isprintable():
-        return text
-    return "".join(repr(c)[1:-1] if c < " " or "\x7f" <= c <= "\x9f" else c for c in text)
-
-
 def listing(elements: Sequence[object], most: int = 6) -> str:
     shown = ", ".join(map(label, elements[:most]))
     return shown if len(elements) <= most else f"{shown} and {len(elements) - most:,} more"

@@ -44,7 +44,7 @@ def compare(
     as_json: options.AsJson = False,
 ) -> None:
     """Say whether one group is at least as good as another, without weighing the outcomes."""
-    if (by is None) == (columns is None):
+    if bool(by) == bool(columns):
         raise ValueError("name the groups with either --by COL or --columns A,B")
     if sum(option is not None for option in (columns, count, weight)) > 1:
         raise ValueError("give only one of --count, --weight and --columns")
@@ -61,20 +61,19 @@ def compare(
 
         outcomes = parse_outcomes(outcome, poset or [], match_case)
         orders = as_mapping(outcomes)
-        if by is not None:
-            masses = [name for name in (count, weight) if name is not None]
+        masses = [name for name in (count, weight) if name is not None]
+        groups = [name.strip() for name in next(csv.reader([columns or ""], skipinitialspace=True))]
+        if by:
             table = frames.open_long(path, outcomes, by, masses, sheet, decimal)
-            frame = frames.long_frame(table, outcomes, by, masses, match_case)
-            result = compare_groups(frame, by, orders, count, weight, missing.value, progress)
         else:
-            groups = [name.strip() for name in next(csv.reader([columns or ""], skipinitialspace=True))]
             table = Table(path, [], groups, sheet, decimal)
             if frames.holds_observations(table, outcomes, groups):
-                frame = frames.stacked_frame(table, outcomes[0], groups, by="--columns")
-                result = compare_groups(frame, "--columns", orders, missing=missing.value, progress=progress)
-            else:
-                frame = frames.long_frame(table, outcomes, None, groups, match_case)
-                result = compare_columns(frame, groups, orders, missing.value, progress)
+                table.stack(groups, by := "--columns", outcomes[0].column)
+        frame = frames.long_frame(table, outcomes, by, masses if by else groups, match_case)
+        if by:
+            result = compare_groups(frame, by, orders, count, weight, missing.value, progress)
+        else:
+            result = compare_columns(frame, groups, orders, missing.value, progress)
 
     data, lines = (result.to_dict() if as_json else {}, [] if as_json else list(report.report(result)))
     subject: Verdict | Comparison | None = None

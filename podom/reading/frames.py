@@ -44,21 +44,3 @@ def holds_observations(table: Table, outcomes: Sequence[Outcome], groups: Sequen
     """Whether a wide table lists each group's outcomes, having no column that masses could refer to."""
     others = set(filter(None, table.header)) - set(map(table.find, groups))
     return len(outcomes) == 1 and not others and all(table.header)
-
-
-def stacked_frame(table: Table, outcome: Outcome, groups: Sequence[str], by: str) -> pd.DataFrame:
-    """One row per observation. A column ends at its last filled cell."""
-    parts = []
-    for group in groups:
-        filled = table.labels(group, match_case=True).last_valid_index()
-        if filled is None:
-            raise ValueError(
-                f"column {group!r} has no values below row {table.source.header_row}: the group is empty"
-            )
-        values = read_outcome(table, outcome, group).loc[:filled].astype(object)
-        parts.append(
-            pd.DataFrame({by: group, outcome.column: values}).rename(
-                lambda row, group=group: f"{row} of {group!r}"
-            )
-        )
-    return pd.concat(parts)

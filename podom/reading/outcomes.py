@@ -66,13 +66,11 @@ def read_poset(path: str, sheet: str | None, match_case: bool) -> Poset:
         raise ValueError(f"the rows of {path} form a cycle: {error.args[0]}; remove one of them") from None
 
 
-def read_outcome(table: Table, outcome: Outcome, column: str | None = None) -> pd.Series:
-    """An outcome's values, from its own column or from another."""
-    column = column or outcome.column
+def read_outcome(table: Table, outcome: Outcome) -> pd.Series:
     if isinstance(outcome.order, Poset):
-        return table.levels(column, Names(map(str, outcome.order)))
+        return table.levels(outcome.column, Names(map(str, outcome.order)))
     try:
-        return table.numbers(column)
+        return table.numbers(outcome.column)
     except NotANumber as error:
         raise ValueError(
             f"{error}; correct it or, for text levels, give their order: "

@@ -54,6 +54,18 @@ class Table:
         """A column's name as the header spells it."""
         return self._names.find(name)
 
+    def stack(self, groups: Sequence[str], by: str, name: str) -> None:
+        """Put columns of observations below each other as `name`. Each ends at its last filled cell."""
+        parts = []
+        for group in groups:
+            column = self._text(self._place(group)).astype(object)
+            filled = np.flatnonzero(~_is_blank(column.array))
+            if not len(filled):
+                raise ValueError(f"column {group!r} has no values below row {self.source.header_row}")
+            column = column.iloc[: filled[-1] + 1].add_suffix(f" of {group!r}")
+            parts.append(pd.DataFrame({0: group, 1: column}))
+        self.header, self._names, self._cells = [by, name], Names([by, name]), pd.concat(parts)
+
     def all_text(self) -> list[list[str]]:
         """The cells of each column, as they stand."""
         return [self._text(place).astype(object).fillna("").tolist() for place in range(len(self.header))]

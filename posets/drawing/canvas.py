@@ -7,8 +7,6 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from posets.text import printable
-
 P_COLOUR, Q_COLOUR = "#0b62a4", "#b8500a"
 SHADE, ARROW, LINE = "#fbe7a1", "#1b8a5a", "#9a9a9a"
 FONT_SIZE = 9
@@ -41,5 +39,5 @@ def figure_of(ax: Axes) -> Figure:
 
 def literal(text: str, most: int = 60) -> str:
     """Text that matplotlib prints as it is, not as a formula."""
-    text = printable(text)
+    text = "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)  # SVG forbids control codes
     return (text if len(text) <= most else text[: most - 1] + "…").replace("$", r"\$")

@@ -115,7 +115,7 @@ def first_above(index: Orthants, point: int, start: int, labels: Indices, label:
 @inline
 def _candidates(index: Orthants, point: int, label: int, word: int) -> np.int64:
     members = index.labelled[label & (LABEL_SETS - 1), word]
-    for axis in range(index.rows.shape[1]):
+    for axis in range(index.rows.shape[1] if members else 0):
         members &= index.at_least[index.rows[point, axis], word]
     return members
 

@@ -93,6 +93,13 @@ def test_wide_tables_hold_masses_or_observations(podom):
     assert "no column 'grade'" in podom(line, "stage,A,B\n1,4,10\n2,6,5\n").err
 
 
+def test_columns_of_observations_are_read_as_one_column(podom):
+    line = "compare t.csv --columns A,B --outcome x --missing drop --json"
+    assert podom(line, "A,B\n0.1,NA\n0.3,0.1\n,0.3\n").json["pairs"][0]["strong"]["relation"] == "equal"
+    assert "--decimal" in podom(line, "A;B\n1.200;900\n1.500;800\n").err
+    assert "column 'B' has no values" in podom(line, "A,B\n1,\n").err
+
+
 def test_weights_in_a_file_are_exact(podom):
     table = f"g,x,w\na,0,0.3\na,1,0.7\nb,0,0.3{'0' * 38}1\nb,1,0.6{'9' * 39}\n"
     strong = podom("compare t.csv --by g --outcome x --weight w --json", table).json["pairs"][0]["strong"]

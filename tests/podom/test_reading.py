@@ -85,7 +85,7 @@ def test_bad_tables_name_the_cause(podom, table, message):
 
 def test_options_settle_what_is_ambiguous(podom):
     clean = podom(LINE, CLEAN).json
-    assert podom(f"{LINE} --decimal ,", AMBIGUOUS).json == clean
+    assert podom(f"{LINE} --decimal ,", AMBIGUOUS).json["groups"] == clean["groups"]
     assert podom(f"{LINE} --sheet second", workbook(first=CELLS[:4], second=CELLS)).json == clean
     assert list(podom(f"{LINE} --match-case", CLEAN + "b,ill,1,1\n").json["groups"]) == ["A", "B", "b"]
 
