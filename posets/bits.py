@@ -27,4 +27,4 @@ def from_bit(member: int) -> np.int64:
 
 @inline
 def lowest_bit(word: np.int64) -> int:
-    return _POSITION[(((word & -word) * _DE_BRUIJN) >> 58) & 63]
+    return _POSITION[(((word & -word) * _DE_BRUIJN) >> 58) & 63] & 63  # tells numba that it is >= 0

@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from posets.kernels import Flags, Indices, Ints, kernel
+from posets.kernels import Flags, Indices, Ints, Offsets, kernel
 
 
 class Arcs(NamedTuple):
     """The arcs of node v lead to `head[start[v]:start[v + 1]]`."""
 
-    start: Indices
-    head: Indices
+    start: Offsets
+    head: Offsets
 
 
 class Graph:
@@ -25,9 +25,9 @@ class Graph:
         keys = keys[np.diff(keys, prepend=-1) > 0]
         self.size = size
         self.lower, self.upper = (keys >> 32).astype(np.int32), keys.astype(np.int32)
-        start = np.zeros(size + 1, np.int32)
+        start = np.zeros(size + 1, np.uint32)
         np.cumsum(np.bincount(self.lower, minlength=size), out=start[1:])
-        self.up = Arcs(start, self.upper)
+        self.up = Arcs(start, self.upper.view(np.uint32))
 
     @cached_property
     def dual(self) -> "Graph":
@@ -68,7 +68,7 @@ class Graph:
     @cached_property
     def paths(self) -> Arcs:
         """Greedily chosen upward paths that hold each node once; path k is the k-th list of heads."""
-        paths = Arcs(np.zeros(self.size + 1, np.int32), np.empty(self.size, np.int32))
+        paths = Arcs(np.zeros(self.size + 1, np.uint32), np.empty(self.size, np.uint32))
         count = _cover_by_paths(self.up, self.order, np.zeros(self.size, bool), paths)
         return Arcs(paths.start[: count + 1], paths.head)
 

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 Ints = NDArray[np.int64]
 Indices = NDArray[np.int32]
+Offsets = NDArray[np.uint32]  # as indices, they spare numba its test for a negative one
 Flags = NDArray[np.bool_]
 
 SMALL_ARRAY = 2048

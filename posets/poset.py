@@ -136,7 +136,7 @@ class Poset:
 
     def covers(self) -> list[tuple[Hashable, Hashable]]:
         """The (lower, upper) pairs with nothing between them."""
-        return list(self._covers())
+        return list(zip(self._names(self._hasse.lower), self._names(self._hasse.upper), strict=True))
 
     def hasse(self) -> "nx.DiGraph":
         """The Hasse diagram, with edges from worse to better."""
@@ -144,7 +144,9 @@ class Poset:
 
         diagram = nx.DiGraph()
         diagram.add_nodes_from(self.elements)
-        diagram.add_edges_from(self._covers())
+        # As triples with shared data, edges reach networkx with fewer temporary objects.
+        lower, upper = self._names(self._hasse.lower), self._names(self._hasse.upper)
+        diagram.add_edges_from(zip(lower, upper, itertools.repeat({})))
         return diagram
 
     def up_set(self, elements: Iterable[Hashable]) -> frozenset[Hashable]:
@@ -236,9 +238,6 @@ class Poset:
             axes.append(axis)
             columns.append(np.tile(np.repeat(levels, stride), len(self) // (stride * len(factor))))
         return Space(tuple(axes), np.column_stack(columns), self._graph, self._as_array)
-
-    def _covers(self) -> Iterator[tuple[Hashable, Hashable]]:
-        return zip(self._names(self._hasse.lower), self._names(self._hasse.upper), strict=True)
 
     def _leq(self, lower: int, upper: int) -> bool:
         if self._factors:

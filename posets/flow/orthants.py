@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from posets.bits import bit, from_bit, lowest_bit, words_for
-from posets.kernels import Indices, Ints, inline, kernel
+from posets.kernels import Indices, Ints, Offsets, inline, kernel
 
 BUCKET_BITS = 8
 LABEL_SETS = 64  # labels this far apart share a bitset
@@ -21,7 +21,7 @@ class Orthants(NamedTuple):
     """Only the first `targets` points can be found. Bitsets end with their second level."""
 
     ranks: Indices  # [point, coordinate]
-    rows: Indices  # [point, coordinate]: its row of `at_least`
+    rows: Offsets  # [point, coordinate]: its row of `at_least`
     at_least: Ints  # [coordinate and bucket, word]
     labelled: Ints  # [label % LABEL_SETS, word]
     targets: int
@@ -33,7 +33,7 @@ class Cloud(NamedTuple):
 
     numbers: Indices  # where each point stood before
     ranks: Indices  # [point, coordinate]
-    rows: Indices  # [point, coordinate]: its bucket, numbered through all coordinates
+    rows: Offsets  # [point, coordinate]: its bucket, numbered through all coordinates
     ends: Indices  # of each coordinate's buckets
 
 
@@ -48,7 +48,7 @@ def arrange(ranks: Indices) -> Cloud:
     for column in ((columns << used) // levels)[:interleaved]:
         keys = 2 * keys + np.take(spread, column)
     numbers, ends = np.argsort(keys).astype(np.int32), np.cumsum(sizes, dtype=np.int32)
-    rows = (columns * sizes // levels + (ends[:, np.newaxis] - sizes)).astype(np.int32)
+    rows = (columns * sizes // levels + (ends[:, np.newaxis] - sizes)).astype(np.uint32)
     return Cloud(numbers, np.take(ranks, numbers, axis=0), np.take(rows.T, numbers, axis=0), ends)
 
 

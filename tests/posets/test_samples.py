@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks import peers
+from benchmarks import inputs, peers
 from posets import compare_samples, pareto_ranks
 from tests import oracles
 from tests.oracles import ORDERS
@@ -61,6 +61,12 @@ def test_large_clouds_agree_with_or_tools(rows, columns, shift):
     x, y = (rng.normal(size=(n, columns)).round(2) for n in (rows, rows // 8 + 1))
     verdict = compare_samples(x + shift, y).forward
     assert verdict.gap == peers.cloud_gap(x + shift, y) == checked(verdict)[0].gap
+
+
+def test_clouds_large_enough_for_two_threads_are_proved_both_ways():
+    x, y = inputs.clouds(30_000, 21_000, 3, 0.1)
+    result = compare_samples(x, y)
+    assert [claim.gap for claim in checked(result)] == [result.forward.gap, result.backward.gap]
 
 
 def test_long_augmenting_paths_are_followed():
