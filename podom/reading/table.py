@@ -15,7 +15,7 @@ from podom.reading.spelling import Names, loosely, tidy
 
 Conversion = Callable[[list[str], Callable[[int], str]], list[Any]]  # texts, and where each is
 _TOTALS = {"total", "totals", "total:", "grand total"}
-_ALL_DIGITS_ALIKE = bytes.maketrans(b"123456789", b"0" * 9)
+_ALL_DIGITS_ALIKE = bytes.maketrans(b"123456789E", b"000000000e")
 
 
 class Table:
@@ -188,10 +188,11 @@ class Table:
         sample = column.loc[: first + len(self.source.sample) - 1].dropna()
         try:
             ours = read([tidy(self.source.sample[row - first][place]) for row in sample.index], str)
-        except ValueError:
+            as_floats = np.array(ours, float)
+        except (OverflowError, ValueError):
             return False
         shows_decimal_mark = self._convention.point_is_decimal or (sample != sample.round()).any()
-        if not shows_decimal_mark or not np.array_equal(np.array(ours, float), sample):
+        if not shows_decimal_mark or not np.array_equal(as_floats, sample):
             return False
         if len(set(ours)) > sample.nunique():
             return False
@@ -200,9 +201,10 @@ class Table:
 
     @cached_property
     def _numbers_are_short(self) -> bool:
-        """Floats keep apart all numbers of up to 15 digits."""
-        marks = b".,".replace(self.source.separator.encode(), b"")
-        return b"0" * 16 not in self.source.body.translate(_ALL_DIGITS_ALIKE, marks)
+        """Floats keep apart all numbers of up to 15 digits, with exponents of up to two."""
+        marks = b"+-.,".replace(self.source.separator.encode(), b"")
+        shapes = self.source.body.translate(_ALL_DIGITS_ALIKE, marks)
+        return b"0" * 16 not in shapes and b"e000" not in shapes
 
 
 def _is_blank(cells: Any) -> np.ndarray:

@@ -112,7 +112,8 @@ def test_a_poset_file_serves_levels_that_contain_the_sign(podom):
 
 @pytest.mark.parametrize("rows", [3, 5000])
 @pytest.mark.parametrize(
-    "close", [("9007199254740992", "9007199254740993"), ("-0.1000000000000000000001", "-0.1")]
+    "close",
+    [("9007199254740992", "9007199254740993"), ("-0.1000000000000000000001", "-0.1"), ("1e400", "2e400")],
 )
 def test_numbers_that_floats_would_tie_stay_apart(podom, close, rows):
     table = "x\n" + "".join(f"{k}.5\n" for k in range(rows)) + "\n".join(close)
