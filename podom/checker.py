@@ -117,10 +117,10 @@ class Axis:
         """For each level, the cell-by-cell sum of the slabs at or above it."""
         if self.edges is None:
             return list(accumulate(slabs[::-1], lambda a, b: list(map(add, a, b))))[::-1]
-        lines, flags = list(zip(*slabs[::-1], strict=True)), bytes.maketrans(b"01", b"\0\1")
+        lines, flags = list(zip(*slabs, strict=True)), bytes.maketrans(b"01", b"\0\1")
         # Written in binary, a bitset of the dual lists the levels of this axis from 0 up.
         above = (
-            f"{bits:0{self.size}b}".encode().translate(flags)[::-1]
+            f"{bits:0{self.size}b}".encode().translate(flags)
             for bits in self.dual().spread(self._own_bits())[::-1]
         )
         return [[sum(compress(line, chosen)) for line in lines] for chosen in above]

@@ -14,7 +14,7 @@ def check(
     path: Annotated[str, Argument(metavar="CERTIFICATE", help="A JSON file, or - for standard input.")],
     tol: Annotated[
         float, Option(min=0, max=1, help="The largest tolerance that the certificate may use.")
-    ] = 1e-6,
+    ] = float(checker.MAX_TOLERANCE),
     as_json: options.AsJson = False,
 ) -> None:
     """Verify a certificate, using none of the solver's code."""

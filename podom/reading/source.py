@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from podom.reading.numbers import AMBIGUOUS
 from podom.reading.spelling import Names, tidy
+from posets.text import label
 
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 100  # rows
@@ -131,6 +132,4 @@ def _sheets_as_csv(data: bytes, path: str, only: str | None) -> Iterator[tuple[s
 
 
 def _cell_text(value: object) -> str:
-    if isinstance(value, bool):
-        return str(value).upper()
-    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
+    return str(value).upper() if isinstance(value, bool) else label(value)

@@ -1,10 +1,7 @@
 """From a flow along the order to a plan that moves each bit of mass once."""
 
 from collections import defaultdict
-from collections.abc import Hashable
 from fractions import Fraction
-
-import numpy as np
 
 from posets.dominance.problem import Problem
 from posets.flow import wide
@@ -56,8 +53,3 @@ def _take(parcels: list[Parcel], wanted: int) -> list[Parcel]:
         taken.append((origin, amount))
         wanted -= amount
     return taken
-
-
-def named_moves(problem: Problem, flow: Flow) -> dict[tuple[Hashable, Hashable], Fraction]:
-    names = problem.space.names(np.arange(len(problem.space)))
-    return {(names[origin], names[end]): mass for (origin, end), mass in moves(problem, flow).items()}

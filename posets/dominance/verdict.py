@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from posets.dominance import certificate
-from posets.dominance.coupling import named_moves
+from posets.dominance.coupling import moves
 from posets.dominance.orders import Evidence, Order, find_evidence
 from posets.dominance.problem import Problem
 from posets.text import html_table, label, listing, short
@@ -85,8 +85,10 @@ class Verdict:
 
         None unless the claim holds in the strong order.
         """
-        flow = self._evidence.flow
-        return named_moves(self._problem, flow) if self and flow else None
+        if not self._moves:
+            return None
+        names = self._problem.space.names(np.arange(len(self._problem.space)))
+        return {(names[origin], names[end]): mass for (origin, end), mass in self._moves.items()}
 
     def certificate(self) -> dict[str, Any]:
         """A self-contained proof of the verdict and its gap, ready for `json.dump`."""
@@ -106,6 +108,12 @@ class Verdict:
 
     def _repr_html_(self) -> str:
         return html_table(_HEADER, [self._row()])
+
+    @cached_property
+    def _moves(self) -> dict[tuple[int, int], Fraction]:
+        """The coupling between numbered points; empty where there is none."""
+        flow = self._evidence.flow
+        return moves(self._problem, flow) if self and flow else {}
 
     def _claim(self) -> str:
         return " >= ".join(self._problem.names)

@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
-from posets.dominance.coupling import moves
 from posets.dominance.verdict import Verdict
 from posets.drawing.canvas import ARROW, P_COLOUR, Q_COLOUR, SHADE, literal
 from posets.space import Axis
@@ -17,7 +15,8 @@ MAX_COUPLED_POINTS = 300
 MAX_TICKS = 12
 
 
-def draw(ax: Axes, verdict: Verdict, shares: Sequence[np.ndarray]) -> None:
+def draw(ax: Axes, verdict: Verdict, shares: Sequence[np.ndarray]) -> bool:
+    """Draw a verdict, and say whether the picture shows its coupling."""
     space = verdict._problem.space
     scales = [_scale(ax, axis, side) for axis, side in zip(space.axes, "xy", strict=False)]
     places = np.column_stack([scale[column] for scale, column in zip(scales, space.points.T, strict=True)])
@@ -45,13 +44,11 @@ def draw(ax: Axes, verdict: Verdict, shares: Sequence[np.ndarray]) -> None:
     ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())
     if not verdict:
         _shade(ax, verdict, scales)
-    elif verdict._evidence.flow and len(scales) == 2 and len(space) <= MAX_COUPLED_POINTS:
-        lines = [places[list(ends)] for ends in moves(verdict._problem, verdict._evidence.flow)]
-        ax.add_collection(LineCollection(lines, colors=ARROW, lw=0.5, zorder=1, gid="coupling"))
-
-
-def is_coupling(artist: Artist) -> bool:
-    return artist.get_gid() == "coupling"
+    plan = verdict._moves if len(scales) == 2 and len(space) <= MAX_COUPLED_POINTS else {}
+    if plan:
+        lines = [places[list(ends)] for ends in plan]
+        ax.add_collection(LineCollection(lines, colors=ARROW, lw=0.5, zorder=1))
+    return bool(plan)
 
 
 def _scale(ax: Axes, axis: Axis, side: str) -> np.ndarray:

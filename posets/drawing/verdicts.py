@@ -10,7 +10,6 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from posets import builders, closure
-from posets.dominance.coupling import moves
 from posets.dominance.verdict import Verdict
 from posets.drawing import layout, samples
 from posets.drawing.canvas import ARROW, FONT_SIZE, P_COLOUR, Q_COLOUR, SHADE, figure_of, literal, new_axes
@@ -34,8 +33,8 @@ def draw_verdicts(verdicts: Sequence[Verdict], ax: Axes | None = None) -> Figure
     ):
         panels = [ax] if ax else new_axes((4.6, 3.6), len(verdicts))
         for panel, verdict in zip(panels, verdicts, strict=True):
-            samples.draw(panel, verdict, shares)
-            _explain(panel, verdict, problem.names, arrows=bool(panel.findobj(samples.is_coupling)))
+            coupled = samples.draw(panel, verdict, shares)
+            _explain(panel, verdict, problem.names, coupled)
         return figure_of(panels[0])
     shown, place = _to_show(space)
     assert shown.graph
@@ -44,10 +43,9 @@ def draw_verdicts(verdicts: Sequence[Verdict], ax: Axes | None = None) -> Figure
     for panel, verdict in zip(panels, verdicts, strict=True):
         diagram.draw(panel, _witness_on(shown, verdict))
         diagram.add_masses(panel, *(np.bincount(place, share, len(shown)) for share in shares))
-        plan = moves(verdict._problem, verdict._evidence.flow) if verdict and verdict._evidence.flow else {}
         arrows = {
             (place[a], place[b]): float(mass)
-            for (a, b), mass in plan.items()
+            for (a, b), mass in verdict._moves.items()
             if a != b and mass > verdict.tolerance
         }
         diagram.add_arrows(panel, arrows)

@@ -85,6 +85,14 @@ def test_the_shaded_region_of_a_plane_holds_just_the_witness(order, columns):
     assert inside == verdict.witness
 
 
+def test_a_scatter_plot_joins_the_coupled_points():
+    x = np.random.default_rng(0).normal(size=(30, 2))
+    verdict = compare_samples(x + 1, x).forward
+    ax = verdict.plot().axes[0]
+    assert {tuple(map(tuple, line)) for line in ax.collections[-1].get_segments()} == set(verdict.coupling)
+    assert ax.get_legend().get_texts()[-1].get_text() == "moves that turn y into x"
+
+
 def test_a_poset_too_large_to_draw_says_so():
     with pytest.raises(ValueError, match="too large to draw: it has 900 elements"):
         grid(30, 30).plot()
