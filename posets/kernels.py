@@ -18,6 +18,7 @@ Ints = NDArray[np.int64]
 Indices = NDArray[np.int32]
 Offsets = NDArray[np.uint32]  # as indices, they spare numba its test for a negative one
 Flags = NDArray[np.bool_]
+Floats = NDArray[np.float64]
 
 SMALL_ARRAY = 2048
 _interpreter_seconds_left = 0.3  # about what loading numba costs; past that, it has paid for itself

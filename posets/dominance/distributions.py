@@ -76,10 +76,10 @@ def _pose(
     if not isinstance(poset, Poset):
         raise ValueError(f"poset must be a Poset, not {type(poset).__name__}; see Poset.from_relations")
     p, q = masses.on_poset(p, poset, "p", normalize), masses.on_poset(q, poset, "q", normalize)
-    return Problem.of(poset._space, p, q, tol, ("p", "q")), _checked_order(order, poset)
+    return Problem.of(poset._space, p, q, tol, ("p", "q")), checked_order(order, poset)
 
 
-def _checked_order(order: str | Family, poset: Poset) -> Order:
+def checked_order(order: str | Family, poset: Poset) -> Order:
     if isinstance(order, str) or not hasattr(order, "__iter__"):
         return check_name(order)
     members = families.members_of(order, poset)

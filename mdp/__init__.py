@@ -1,0 +1,22 @@
+"""Markov chains and decision processes: stationary laws, regret, and dominance between policies."""
+
+from mdp.chains.chain import MarkovChain
+from mdp.chains.monotone import ChainComparison, Crossing, Monotonicity, compare_chains
+from mdp.control.model import MDP, Solution
+from mdp.control.regret import Regret, regret, regret_bound
+from mdp.outcomes.model import Improvement, OutcomeMDP
+
+__all__ = [
+    "MDP",
+    "ChainComparison",
+    "Crossing",
+    "Improvement",
+    "MarkovChain",
+    "Monotonicity",
+    "OutcomeMDP",
+    "Regret",
+    "Solution",
+    "compare_chains",
+    "regret",
+    "regret_bound",
+]

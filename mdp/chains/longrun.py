@@ -1,0 +1,81 @@
+"""Where a chain ends up, in any kind of number."""
+
+from functools import cached_property
+
+import numpy as np
+
+from mdp import matrices, solvers
+from mdp.chains import structure
+from mdp.formulas import Formula
+from mdp.matrices import Matrix
+from mdp.solvers.system import System
+
+
+class LongRun:
+    def __init__(self, rates: Matrix) -> None:
+        self.rates, self.size = rates, rates.shape[0]
+        self.labels, is_closed = structure.classes(rates)
+        self.is_recurrent = is_closed[self.labels]
+        self.recurrent = structure.groups(self.labels, np.flatnonzero(self.is_recurrent))
+        self.class_of = np.where(self.is_recurrent, np.cumsum(is_closed)[self.labels] - 1, -1)
+
+    @property
+    def is_irreducible(self) -> bool:
+        return len(self.recurrent[0]) == self.size
+
+    @cached_property
+    def laws(self) -> np.ndarray:
+        """The stationary laws of all recurrent classes, in one vector."""
+        if self.is_irreducible and self.size > 1:
+            return solvers.stationary(self.rates)
+        laws = self.is_recurrent.astype(int).astype(self.rates.dtype)
+        for states in self.recurrent:
+            if len(states) > 1:
+                laws[states] = solvers.stationary(matrices.block(self.rates, states, states))
+        return laws
+
+    @cached_property
+    def until_recurrent(self) -> System:
+        return solvers.StoppedAt(self.rates, self.is_recurrent)
+
+    @cached_property
+    def is_anchor(self) -> np.ndarray:
+        """One state of each class. The likeliest, since sums until an unlikely one is hit would cancel."""
+        weights = np.zeros(self.size) if isinstance(self.laws.sum(), Formula) else self.laws
+        flags = np.zeros(self.size, bool)
+        flags[[states[weights[states].argmax()] for states in self.recurrent]] = True
+        return flags
+
+    @cached_property
+    def until_anchor(self) -> System:
+        return solvers.StoppedAt(self.rates, self.is_anchor)
+
+    def on_arrival(self, per_class: np.ndarray) -> np.ndarray:
+        """From each state, the expected value of the class that it ends in; for one column or many."""
+        values = per_class[np.maximum(self.class_of, 0)]
+        if len(self.recurrent) > 1 and not self.is_recurrent.all():
+            values[~self.is_recurrent] = 0
+            values += self.until_recurrent.totals(self.rates @ values)
+        return values
+
+    def mean(self, values: np.ndarray) -> np.ndarray:
+        """From each state, the long-run average of a function of the state."""
+        return self.on_arrival(self._by_class(self.laws * values))
+
+    def limit(self, start: np.ndarray) -> np.ndarray:
+        """The long-run share of time in each state."""
+        if len(self.recurrent) == 1:
+            return self.laws
+        arrivals = start + self.rates.T @ self.until_recurrent.visits(start)
+        return self.laws * self._by_class(arrivals)[self.class_of]
+
+    def table(self) -> np.ndarray:
+        """One stationary law per recurrent class."""
+        return np.where(self.class_of == np.arange(len(self.recurrent))[:, np.newaxis], self.laws, 0)
+
+    def absorption(self) -> np.ndarray:
+        return self.on_arrival(np.eye(len(self.recurrent), dtype=int).astype(self.rates.dtype))
+
+    def _by_class(self, values: np.ndarray) -> np.ndarray:
+        members, sizes = np.concatenate(self.recurrent), list(map(len, self.recurrent))
+        return np.add.reduceat(values[members], np.cumsum([0, *sizes[:-1]]))

@@ -1,0 +1,1 @@
+"""Decision processes with numeric rewards."""

@@ -1,0 +1,174 @@
+"""Transition matrices: dense, sparse, exact or symbolic."""
+
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array, issparse, vstack
+
+from mdp import arithmetic, formulas, matrices
+from mdp.arithmetic import Kind
+from mdp.labels import Labels
+from mdp.matrices import Matrix, ObjectMatrix
+from mdp.moves import Moves, split_dense, split_sparse
+
+Names = Iterable[Hashable] | None
+
+
+class Choices(NamedTuple):
+    """The transitions of a decision process."""
+
+    moves: Moves
+    kind: Kind
+    states: Labels
+    actions: Labels
+    available: np.ndarray  # [A, S]
+
+    def say(self, state: int | np.integer, action: int | np.integer) -> str:
+        return f"{self.states.say(state)}, {self.actions.say(action)}"
+
+
+def as_array(values: Any, what: str) -> np.ndarray:
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        lengths = [len(row) if hasattr(row, "__len__") else 0 for row in values]
+        odd = [
+            f": row {row} has {n}, row 0 has {lengths[0]}" for row, n in enumerate(lengths) if n != lengths[0]
+        ]
+        raise ValueError(f"the rows of {what} differ in length{''.join(odd[:1])}") from None
+    return np.array(values, object) if array.dtype.kind in "US" else array  # numbers beside text stay numbers
+
+
+def read_chain(matrix: Any, names: Names) -> tuple[Moves, Kind, Labels]:
+    if hasattr(matrix, "columns") and set(matrix.columns) == set(matrix.index):  # a DataFrame
+        matrix, names = matrix[matrix.index], matrix.index.tolist() if names is None else names
+    matrix = matrix if _is_sparse(matrix) else as_array(matrix, "the transition matrix")
+    if len(matrix.shape) != 2 or matrix.shape[0] != matrix.shape[1] or not matrix.shape[0]:
+        raise ValueError(
+            f"a transition matrix is square, with a row for each state; this one has shape {matrix.shape}"
+        )
+    states = Labels(names, matrix.shape[0], "state")
+    moves, kind = _read_rows(matrix, states, states.say)
+    if len(wrong := wrong_sums(moves.outflow + moves.stay, kind)):
+        by_column = moves.rates.T @ np.ones(len(states), int) + moves.stay
+        advice = (
+            "" if len(wrong_sums(by_column, kind)) else "; the columns do sum to 1, so pass the transpose"
+        )
+        raise ValueError(_bad_sum(moves, kind, wrong[0], states.say) + advice)
+    return moves, kind, states
+
+
+def read_choices(
+    transitions: Any, available: Any, state_names: Names, action_names: Names, ends: Iterable[Hashable] = ()
+) -> Choices:
+    """The rows of unavailable actions, and of the states in `ends`, are ignored."""
+    stacked, size = _stacked(transitions)
+    states, actions = (
+        Labels(state_names, size, "state"),
+        Labels(action_names, stacked.shape[0] // size, "action"),
+    )
+    mask, is_end = _read_mask(available, states, actions), np.zeros(size, bool)
+    is_end[states.numbers(ends)] = True
+    for state in np.flatnonzero(~mask.any(axis=0) & ~is_end)[:1]:
+        raise ValueError(f"{states.say(state)} has no available action")
+    mask[:, is_end] = False
+
+    def say(row: int | np.integer) -> str:
+        return f"{states.say(row % size)}, {actions.say(row // size)}"
+
+    moves, kind = _read_rows(_without(stacked, ~mask.ravel()), states, say)
+    if kind is Kind.FORMULA:
+        raise ValueError(
+            "the transitions of a decision process must be numbers; only a MarkovChain takes symbols"
+        )
+    sums = np.where(mask.ravel(), moves.outflow + moves.stay, 1)
+    for row in wrong_sums(sums, kind)[:1]:
+        advice = "" if sums[row] else "; if the action is not available there, say so with available="
+        raise ValueError(_bad_sum(moves, kind, row, say) + advice)
+    return Choices(moves, kind, states, actions, mask)
+
+
+def wrong_sums(sums: np.ndarray, kind: Kind) -> np.ndarray:
+    return np.flatnonzero(sums - 1 if kind.is_exact else np.abs(sums - 1) > kind.slack)
+
+
+def _is_sparse(matrix: Any) -> bool:
+    return issparse(matrix) or isinstance(matrix, ObjectMatrix)
+
+
+def _stacked(transitions: Any) -> tuple[Matrix, int]:
+    """The matrices of the actions below each other, and the number of states."""
+    if isinstance(transitions, ObjectMatrix):
+        return transitions, transitions.shape[1]
+    if not issparse(transitions) and np.iterable(transitions) and any(map(issparse, transitions)):
+        parts = list(map(csr_array, transitions))
+        for action, part in enumerate(parts):
+            if part.shape != (parts[0].shape[0],) * 2:
+                raise ValueError(
+                    f"every action needs a square matrix of one size; that of action {action} is {part.shape}"
+                )
+        return vstack(parts, format="csr"), parts[0].shape[0]
+    array = transitions if issparse(transitions) else as_array(transitions, "the transitions")
+    if array.ndim != 3 or array.shape[1] != array.shape[2] or 0 in array.shape:
+        is_swapped = array.ndim == 3 and array.shape[0] == array.shape[2]
+        raise ValueError(
+            f"transitions must be an array [action, state, next state] or a sparse matrix for each action, not of "
+            f"shape {array.shape}"
+            + ("; if yours is [state, action, next state], pass it .swapaxes(0, 1)" * is_swapped)
+        )
+    return array.reshape(-1, array.shape[2]), array.shape[2]
+
+
+def _read_mask(available: Any, states: Labels, actions: Labels) -> np.ndarray:
+    shape = len(states), len(actions)
+    mask = np.ones(shape, bool) if available is None else as_array(available, "available")
+    if mask.shape != shape or not ((mask == 0) | (mask == 1)).all():
+        raise ValueError(f"available must hold True or False for each state and action, in shape {shape}")
+    return np.array(mask.T, bool, order="C")
+
+
+def _without(matrix: Matrix, ignored: np.ndarray) -> Matrix:
+    if not ignored.any():
+        return matrix
+    if isinstance(matrix, np.ndarray):
+        return np.where(ignored[:, np.newaxis], 0, matrix)
+    matrix = matrix if isinstance(matrix, ObjectMatrix) else csr_array(matrix, copy=True)
+    matrix.data[np.repeat(ignored, np.diff(matrix.indptr))] = 0
+    return matrix
+
+
+def _read_rows(matrix: Matrix, states: Labels, say_row: Callable[[int], str]) -> tuple[Moves, Kind]:
+    if issparse(matrix):
+        matrix = csr_array(matrix, copy=True)
+        matrix.sum_duplicates()
+    is_dense = isinstance(matrix, np.ndarray)
+
+    def where(place: int) -> str:
+        if is_dense:
+            row, column = divmod(place, len(states))
+        else:
+            row, column = int(np.searchsorted(matrix.indptr, place, "right")) - 1, matrix.indices[place]
+        return f"the chance of moving from {say_row(row)} to {states.say(column)}"
+
+    given = matrix if is_dense else matrix.data
+    values, kind = arithmetic.read(given, where)
+    if kind is Kind.FORMULA and len(states) > formulas.MAX_STATES:
+        raise ValueError(f"a symbolic chain may have up to {formulas.MAX_STATES} states, not {len(states):,}")
+    signs = values
+    if kind is Kind.FORMULA:
+        signs = np.array(
+            [-bool(getattr(item, "is_negative", False) or (item < 0) is True) for item in given.flat]
+        )
+    if signs.min(initial=0) < 0:
+        place = int(np.argmax(signs.ravel() < 0))
+        raise ValueError(f"{where(place)} is negative: {given.flat[place]}")
+    if is_dense:
+        return split_dense(values), kind
+    if isinstance(matrix, ObjectMatrix):
+        return Moves.from_entries(*matrices.entries(matrix)[:2], values, matrix.shape), kind
+    return split_sparse(csr_array((values, matrix.indices, matrix.indptr), matrix.shape)), kind
+
+
+def _bad_sum(moves: Moves, kind: Kind, row: int, say_row: Callable[[int], str]) -> str:
+    return f"the chances of moving from {say_row(row)} sum to {kind.export(moves.outflow[row] + moves.stay[row])}, not 1"

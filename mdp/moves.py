@@ -1,0 +1,102 @@
+"""Checked transition probabilities, of a chain or of every action of a decision process."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from mdp import matrices
+from mdp.arithmetic import Conversion
+from mdp.matrices import Matrix
+
+
+@dataclass(frozen=True, eq=False)
+class Moves:
+    """Row `a * S + s` is action a in state s. The chance of staying is kept apart from the rates."""
+
+    rates: Matrix
+    stay: np.ndarray
+    outflow: np.ndarray  # the sum of each row of rates
+
+    @classmethod
+    def of(cls, rates: Matrix, stay: np.ndarray) -> "Moves":
+        return cls(rates, stay, rates @ np.ones(rates.shape[1], int))
+
+    @classmethod
+    def from_entries(
+        cls, rows: np.ndarray, columns: np.ndarray, values: np.ndarray, shape: tuple[int, int]
+    ) -> "Moves":
+        stays, stay = rows % shape[1] == columns, np.zeros(shape[0], values.dtype)
+        np.add.at(stay, rows[stays], values[stays])
+        return cls.of(matrices.assemble(rows[~stays], columns[~stays], values[~stays], shape), stay)
+
+    @property
+    def size(self) -> int:
+        return self.rates.shape[1]
+
+    @cached_property
+    def matrix(self) -> Matrix:
+        """The whole rows, sparse."""
+        rows, columns, values = matrices.entries(self.rates)
+        every = np.arange(len(self.stay))
+        parts = (rows, every), (columns, every % self.size), (values, self.stay)
+        rows, columns, values = map(np.concatenate, parts)
+        return matrices.assemble(rows, columns, values, self.rates.shape)
+
+    def converted(self, convert: Conversion) -> "Moves":
+        if (stay := convert(self.stay)) is self.stay:
+            return self
+        return Moves.of(matrices.mapped(self.rates, convert), stay)
+
+    def drift(self, values: np.ndarray) -> np.ndarray:
+        """The expected change of `values` in one step, as [A, S]."""
+        return self.by_action(self.rates @ values) - self.by_action(self.outflow) * values
+
+    def by_action(self, per_row: np.ndarray) -> np.ndarray:
+        return per_row.reshape(-1, self.size)
+
+    def under(self, policy: np.ndarray) -> "Moves":
+        """The chain of a policy: [S] actions, or [A, S] probabilities."""
+        if policy.ndim == 1:
+            rows = policy * self.size + np.arange(self.size)
+            return Moves(self.rates[rows], self.stay[rows], self.outflow[rows])
+        stay, outflow = (mean_under(policy, self.by_action(part)) for part in (self.stay, self.outflow))
+        if isinstance(self.rates, np.ndarray):
+            return Moves(
+                np.einsum("as,ast->st", policy, self.rates.reshape(*policy.shape, -1)), stay, outflow
+            )
+        rows, columns, values = matrices.entries(self.rates)
+        mixed = matrices.assemble(rows % self.size, columns, values * policy.ravel()[rows], (self.size,) * 2)
+        return Moves(mixed, stay, outflow)
+
+
+def mean_under(policy: np.ndarray, table: np.ndarray) -> np.ndarray:
+    """For each state, the mean of an [A, S] table under a policy."""
+    return table[policy, np.arange(len(policy))] if policy.ndim == 1 else (policy * table).sum(axis=0)
+
+
+def as_probabilities(
+    policy: np.ndarray, actions: int, convert: Callable[[np.ndarray], np.ndarray]
+) -> np.ndarray:
+    return convert((policy == np.arange(actions)[:, np.newaxis]).astype(int) if policy.ndim == 1 else policy)
+
+
+def split_sparse(matrix: csr_array) -> Moves:
+    """Takes over a matrix of floats without repeated entries."""
+    rows, columns, values = matrices.entries(matrix)
+    stays, stay = np.flatnonzero(rows % matrix.shape[1] == columns), np.zeros(matrix.shape[0])
+    stay[rows[stays]], values[stays] = values[stays], 0
+    matrix.eliminate_zeros()
+    return Moves.of(matrix, stay)
+
+
+def split_dense(matrix: np.ndarray) -> Moves:
+    """Takes over an array."""
+    if matrix.dtype == object:
+        return Moves.from_entries(*matrices.entries(matrix), (len(matrix), matrix.shape[1]))
+    rows = np.arange(len(matrix))
+    stay = matrix[rows, rows % matrix.shape[1]]
+    matrix[rows, rows % matrix.shape[1]] = 0
+    return Moves.of(matrix, stay)

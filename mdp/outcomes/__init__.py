@@ -1,0 +1,1 @@
+"""Decision processes whose episodes end in partly ordered outcomes."""

@@ -1,0 +1,311 @@
+"""Dominance between policies: section 3 of Fürnkranz, Hüllermeier, Cheng and Park (2012), made computable."""
+
+import itertools
+import math
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from mdp import matrices
+from mdp.arithmetic import Kind, to_rationals
+from mdp.chains import structure
+from mdp.inputs.laws import Given, read_policy, read_start
+from mdp.inputs.transitions import Choices, Names, read_choices
+from mdp.moves import as_probabilities
+from mdp.outcomes import ranking
+from mdp.outcomes.episodes import Episodes, NeverEnds, meant
+from mdp.outcomes.horizon import Summary, Unrolled, unroll
+from mdp.outcomes.program import Cone, room_to_improve
+from mdp.solvers.system import TooLarge
+from posets import Comparison, Poset, compare, families
+from posets.dominance.distributions import checked_order
+from posets.families import Family
+from posets.text import html_table, label, short
+
+Law = dict[Hashable, Any]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Improvement:
+    """Whether a policy is undominated among all policies that end, with the proof either way."""
+
+    optimal: bool
+    policy: Any = None  # if not: one that dominates it and is itself undominated
+    comparison: Comparison | None = None  # of that policy with the given one
+    utility: dict[Hashable, Fraction] | None = None  # if so: strictly increasing, and no policy has more
+    values: dict[Hashable, Fraction] | None = None  # the most expected utility from each state
+
+    def __bool__(self) -> bool:
+        raise ValueError("an Improvement is neither true nor false; look at .optimal")
+
+    def __repr__(self) -> str:
+        if self.comparison is None:
+            return "<Improvement: none; the policy is best for a strictly increasing utility>"
+        return f"<Improvement: another policy dominates, by up to {short(self.comparison.backward.gap)}>"
+
+    def _repr_html_(self) -> str:
+        if self.comparison is not None:
+            return "<p>Another policy (p) dominates this one (q).</p>" + self.comparison._repr_html_()
+        rows = ([label(outcome), short(value)] for outcome, value in (self.utility or {}).items())
+        return html_table(
+            ["outcome", "utility"], itertools.islice(rows, 30), "Undominated: best for this utility"
+        )
+
+
+class OutcomeMDP:
+    """A decision process whose episodes end in outcomes that are only partly ordered.
+
+    Parameters
+    ----------
+    transitions, available, states, actions
+        As for `MDP`. The rows of the states that end an episode are ignored.
+    start : a state, or a law as a vector or mapping
+    outcomes : mapping from each state that ends an episode to an element of `poset`
+
+    Examples
+    --------
+    >>> safe, gamble = [[0, 0, 1, 0]] * 4, [[0, 0.5, 0, 0.5]] * 4
+    >>> model = OutcomeMDP([safe, gamble], 0, {1: "low", 2: "mid", 3: "high"}, Poset.chain(["low", "mid", "high"]))
+    >>> model.compare({0: 0}, {0: 1}).relation
+    'incomparable'
+    """
+
+    def __init__(
+        self,
+        transitions: Any,
+        start: Any,
+        outcomes: Mapping[Any, Hashable],
+        poset: Poset,
+        available: Any = None,
+        states: Names = None,
+        actions: Names = None,
+    ) -> None:
+        if not isinstance(outcomes, Mapping) or not outcomes:
+            raise ValueError("outcomes must map each state that ends an episode to an element of the poset")
+        choices = read_choices(transitions, available, states, actions, ends=outcomes)
+        self._set_up(choices, read_start(start, choices.states), outcomes, poset, None)
+
+    @classmethod
+    def from_horizon(
+        cls,
+        transitions: Any,
+        start: Any,
+        horizon: int,
+        summary: Summary,
+        poset: Poset,
+        initial: Hashable = None,
+        outcome: Callable[[Any], Hashable] | None = None,
+        available: Any = None,
+        states: Names = None,
+        actions: Names = None,
+    ) -> "OutcomeMDP":
+        """Run an ordinary process for `horizon` steps, and judge a summary of the trajectory.
+
+        `summary(so_far, state, action, next_state)` is called at each step, first with `so_far=initial`.
+        Its last value, or `outcome` of that, is an element of the poset. The new states are the triples
+        (time, state, so_far), and the policies that methods return are mappings from those.
+        """
+        base = read_choices(transitions, available, states, actions)
+        unrolled = unroll(base, read_start(start, base.states), horizon, summary, initial)
+        ends: list[Any] = unrolled.choices.states.pick(np.flatnonzero(unrolled.times == horizon))
+        model = cls.__new__(cls)
+        outcomes = {node: outcome(node.so_far) if outcome else node.so_far for node in ends}
+        model._set_up(unrolled.choices, unrolled.start, outcomes, poset, unrolled)
+        return model
+
+    def _set_up(
+        self,
+        choices: Choices,
+        start: Given,
+        outcomes: Mapping[Any, Hashable],
+        poset: Poset,
+        unrolled: Unrolled | None,
+    ) -> None:
+        if not isinstance(poset, Poset):
+            raise ValueError(f"poset must be a Poset, not {type(poset).__name__}; see Poset.from_relations")
+        nodes = np.full(len(choices.states), -1)
+        for state, element in outcomes.items():
+            try:
+                nodes[choices.states.number(state)] = poset._node(element)
+            except ValueError as error:
+                raise ValueError(f"the outcome of state {state!r}: {error}") from None
+        self._choices, self._poset, self._unrolled = choices, poset, unrolled
+        self._kind = max(choices.kind, start.kind)
+        self._episodes = Episodes(choices.moves, choices.available, start.values, nodes, len(poset))
+        self._rankings: dict[str, ranking.Ranking] = {}
+
+    @property
+    def states(self) -> Sequence[Hashable]:
+        return self._choices.states.names
+
+    @property
+    def actions(self) -> Sequence[Hashable]:
+        return self._choices.actions.names
+
+    @property
+    def poset(self) -> Poset:
+        return self._poset
+
+    def outcome_distribution(self, policy: Any) -> Law:
+        """The chance of each element of the poset. A policy that may never end is an error."""
+        law, kind = self._law(self._policy(policy))
+        return dict(zip(self._poset, kind.export(law).tolist(), strict=True))
+
+    def compare(self, a: Any, b: Any, order: str | Family = "strong") -> Comparison:
+        """Dominance between the outcomes of two policies; `.certificate()` proves it."""
+        (p, p_kind), (q, q_kind) = self._law(self._policy(a)), self._law(self._policy(b))
+        tolerance = max(p_kind, q_kind).tolerance
+        return compare(p_kind.export(p), q_kind.export(q), self._poset, order, tolerance, normalize=True)
+
+    def improve(self, policy: Any, order: str | Family = "strong") -> Improvement:
+        """Find a policy, perhaps randomised, that dominates this one, or prove that there is none.
+
+        The answer is exact. A float that rounds a simple fraction stands for that fraction.
+        """
+        if len(self._poset) > families.MAX_ELEMENTS:
+            raise TooLarge(
+                f"improve handles up to {families.MAX_ELEMENTS:,} outcomes, not {len(self._poset):,}"
+            )
+        given, family = self._policy(policy), self._family(order)
+        self._law(given)
+        chances = as_probabilities(given.values, len(self.actions), to_rationals)
+        if given.kind >= Kind.FLOAT:
+            chances = meant(chances.ravel(), np.indices(chances.shape)[1].ravel(), given.kind).reshape(
+                chances.shape
+            )
+        cone = Cone.of_covers(self._poset._hasse) if family is None else Cone.of_family(family)
+        answer, export = room_to_improve(self._exact, chances, cone), Kind.FRACTION.export
+        if answer.room:
+            p, q = (export(self._exact.follow(each)[1]) for each in (answer.policy, chances))
+            comparison = compare(p, q, self._poset, order, max(self._kind, given.kind).tolerance)
+            if comparison.relation == "dominates":
+                return Improvement(False, self._randomised(export(answer.policy)), comparison)
+            if comparison.relation != "equal":
+                raise RuntimeError(
+                    "podom could not verify the policy that it found; please report this input"
+                )
+        least, can_end = (
+            answer.utility.min(),
+            np.flatnonzero(self._exact.safe[0].any(axis=0) | self._exact.is_end),
+        )
+        utility = dict(zip(self._poset, export(answer.utility - least).tolist(), strict=True))
+        values = zip(
+            self._choices.states.pick(can_end), export(answer.values[can_end] - least).tolist(), strict=True
+        )
+        return Improvement(True, utility=utility, values=dict(values))
+
+    def undominated_policies(
+        self, order: str | Family = "strong", visited_only: bool = False, progress: ranking.Progress = iter
+    ) -> list[Any]:
+        """The deterministic policies that end and that no other such policy dominates, as action numbers.
+
+        With `visited_only`, and always after `from_horizon`, each is a mapping from the states that it
+        visits to actions, so that policies which differ only elsewhere are listed once.
+        """
+        policies, ranks = self._ranking(order, progress)
+        states, actions = self._choices.states, self._choices.actions
+        if visited_only or self._unrolled:
+            return [
+                dict(
+                    zip(
+                        states.pick(np.flatnonzero(policy >= 0)),
+                        actions.pick(policy[policy >= 0]),
+                        strict=True,
+                    )
+                )
+                for policy in policies[ranks == 1]
+            ]
+        free = [np.flatnonzero(column).tolist() or [0] for column in self._choices.available.T]
+        options = [
+            [[a] if a >= 0 else free[s] for s, a in enumerate(policy)]
+            for policy in policies[ranks == 1].tolist()
+        ]
+        count = sum(math.prod(map(len, choice)) for choice in options)
+        ranking.check_count(count, len(states), "undominated policies", "pass visited_only=True")
+        return list(
+            map(np.array, sorted(policy for choice in options for policy in itertools.product(*choice)))
+        )
+
+    def action_ranks(self, order: str | Family = "strong", progress: ranking.Progress = iter) -> np.ndarray:
+        """[state, action]: the best Pareto rank of a deterministic policy that takes it; 0 if none does."""
+        policies, ranks = self._ranking(order, progress)
+        table = np.zeros(self._choices.available.shape, int)
+        for rank in range(ranks.max(), 0, -1):
+            peers = policies[ranks == rank]
+            for action, row in enumerate(table):
+                row[((peers == action) | (peers < 0)).any(axis=0)] = rank
+        return (table * self._choices.available).T
+
+    def state_ranks(self) -> np.ndarray:
+        """The best Pareto rank, among the outcomes that occur, of one that each state can lead to; else 0."""
+        outcome, moves = self._episodes.outcome, self._choices.moves
+        occurring = np.unique(outcome[outcome >= 0])
+        by_outcome = np.zeros(len(self._poset) + 1, int)
+        by_outcome[occurring] = list(
+            self._poset.restrict(self._poset._names(occurring)).pareto_ranks().values()
+        )
+        rows, targets, _ = matrices.entries(moves.rates)
+        backward = matrices.assemble(targets, rows % moves.size, np.ones(len(rows)), (moves.size, moves.size))
+        ranks = np.zeros(moves.size, int)
+        for rank in range(by_outcome.max(), 0, -1):
+            ranks[structure.reachable(backward, by_outcome[outcome] == rank)] = rank
+        return ranks
+
+    def __repr__(self) -> str:
+        sizes = (
+            f"{len(self.states):,} states, {len(self.actions):,} actions and {len(self._poset):,} outcomes"
+        )
+        return f"<OutcomeMDP of {sizes}>"
+
+    @cached_property
+    def _exact(self) -> Episodes:
+        return self._episodes.as_meant(self._kind)
+
+    def _policy(self, policy: Any) -> Given:
+        if self._unrolled:
+            return self._unrolled.read_policy(policy)
+        return read_policy(policy, self._choices, partial=True)
+
+    def _law(self, policy: Given) -> tuple[np.ndarray, Kind]:
+        kind = max(self._kind, policy.kind)
+        try:
+            return self._episodes.converted(kind.convert).follow(policy.converted(kind.convert))[1], kind
+        except NeverEnds as error:
+            state, (chances, _) = self._choices.states.say(error.state), policy
+            if chances.ndim == 2 and not chances[:, error.state].any():
+                raise ValueError(f"the policy reaches {state}, but gives no action there") from None
+            raise ValueError(
+                f"the policy may never end: it reaches {state}, and from there no outcome"
+            ) from None
+
+    def _family(self, order: str | Family) -> np.ndarray | None:
+        """The sets of an order, as rows of flags; None for the strong one."""
+        checked = checked_order(order, self._poset)
+        if not isinstance(checked, str):
+            return checked
+        if checked == "strong":
+            return None
+        poset = self._poset if checked == "weak" else self._poset.dual()
+        return families.members_of((poset.up_set([x]) for x in poset), poset) ^ (checked == "weak*")
+
+    def _ranking(self, order: str | Family, progress: ranking.Progress) -> ranking.Ranking:
+        family = self._family(order)
+        if (key := "" if family is None else family.tobytes().hex()) not in self._rankings:
+            self._rankings[key] = ranking.rank_policies(self._exact, self._poset, family, progress)
+        return self._rankings[key]
+
+    def _randomised(self, chances: np.ndarray) -> Any:
+        if not self._unrolled:
+            omitted = np.flatnonzero(chances.sum(axis=0) == 0)
+            chances[self._choices.available[:, omitted].argmax(axis=0), omitted] = Fraction(1)
+            return chances.T
+        return {
+            self.states[state]: {
+                self.actions[action]: chances[action, state] for action in np.flatnonzero(chances[:, state])
+            }
+            for state in np.flatnonzero((chances.sum(axis=0) > 0) & ~self._episodes.is_end)
+        }

@@ -1,0 +1,139 @@
+"""Listing the deterministic policies, and sorting them into Pareto ranks."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mdp.arithmetic import Kind
+from mdp.outcomes.episodes import Episodes
+from mdp.solvers.exact import Reduction
+from mdp.solvers.system import TooLarge
+from posets import Poset, dominates, pareto_ranks
+
+MAX_POLICIES = 100_000
+MAX_LISTED = 20_000_000  # policies times states
+_MAX_SETS = 255
+Progress = Callable[[Sequence[Any]], Iterable[Any]]
+Row = dict[int, Any]
+
+
+class Ranking(NamedTuple):
+    policies: np.ndarray  # [policy, state]; -1 in the states that a policy never visits
+    ranks: np.ndarray
+
+
+def check_count(count: int, states: int, what: str, advice: str) -> None:
+    if count > (limit := min(MAX_POLICIES, MAX_LISTED // states)):
+        raise TooLarge(
+            f"there are more than {limit:,} {what}, which is the limit for {states:,} states; {advice}"
+        )
+
+
+def rank_policies(episodes: Episodes, poset: Poset, family: np.ndarray | None, progress: Progress) -> Ranking:
+    """All that are sure to end, up to what they do in states that they never visit. No family: strong order."""
+    size, rows = episodes.moves.size, episodes.moves.rates.as_dicts()
+    listed = []
+    for policy in _policies(episodes, rows):
+        listed.append(policy)
+        check_count(
+            len(listed), size, "deterministic policies", "improve() tests one policy against all of them"
+        )
+    laws: dict[tuple[Any, ...], int] = {}
+    found = [(policy, _law(episodes, rows, policy)) for policy in progress(listed)]
+    numbers = [laws.setdefault(law, len(laws)) for _, law in found if law]
+    if not laws:
+        raise ValueError("no policy is sure to end")
+    ranks = _ranks(np.array(list(laws), object), poset, family)
+    return Ranking(np.array([policy for policy, law in found if law]), ranks[numbers])
+
+
+def _policies(episodes: Episodes, rows: list[Row]) -> Iterator[np.ndarray]:
+    """Depth first: choose an action for each state in the order in which states are first reached."""
+    size, safe = episodes.moves.size, episodes.safe[0]
+    options, is_end = [np.flatnonzero(column).tolist() for column in safe.T], episodes.is_end.tolist()
+    reached = [state for state in np.flatnonzero(episodes.start).tolist() if not is_end[state]]
+    policy, seen = np.full(size, -1, np.min_scalar_type(-len(safe) - 1)), set(reached)
+    trail: list[tuple[Iterator[int], int]] = []  # the actions left to try, and how many states were reached
+    while True:
+        if len(trail) == len(reached):
+            yield policy.copy()
+        else:
+            trail.append((iter(options[reached[len(trail)]]), len(reached)))
+        while trail:
+            (untried, count), state = trail[-1], reached[len(trail) - 1]
+            seen.difference_update(reached[count:])
+            del reached[count:]
+            policy[state] = action = next(untried, -1)
+            if action >= 0:
+                reached += [
+                    other for other in rows[action * size + state] if not is_end[other] and other not in seen
+                ]
+                seen.update(reached[count:])
+                break
+            trail.pop()
+        else:
+            return
+
+
+def _law(episodes: Episodes, rows: list[Row], policy: np.ndarray) -> tuple[Any, ...] | None:
+    """As `Episodes.follow`, without the cost of building matrices. None if the policy may never end."""
+    states = np.flatnonzero(policy >= 0).tolist()
+    place, chosen = (
+        {state: k for k, state in enumerate(states)},
+        [rows[int(policy[s]) * len(policy) + s] for s in states],
+    )
+    inner = [{place[target]: rate for target, rate in row.items() if target in place} for row in chosen]
+    leaks = [sum(rate for target, rate in row.items() if target not in place) for row in chosen]
+    try:
+        visits = Reduction(inner, leaks).visits(episodes.start[states])
+    except ZeroDivisionError:
+        return None
+    law, outcome = episodes.ended_at_start.tolist(), episodes.outcome
+    for count, row in zip(visits, chosen, strict=True):
+        for target, rate in row.items():
+            if target not in place:
+                law[outcome[target]] += count * rate
+    return tuple(law)
+
+
+def _ranks(laws: np.ndarray, poset: Poset, family: np.ndarray | None) -> np.ndarray:
+    occurs = np.flatnonzero(laws.astype(bool).any(axis=0))
+    laws, poset, is_complete = laws[:, occurs], poset.restrict(poset._names(occurs)), True
+    if family is None:
+        sets = list(islice(poset.increasing_sets(), _MAX_SETS + 1))
+        if not (is_complete := len(sets) <= _MAX_SETS):
+            sets = [poset.up_set([x]) for x in poset] + [
+                frozenset(poset) - poset.dual().up_set([x]) for x in poset
+            ]
+        members = np.array(list(map(poset._flags, sets)))
+    else:
+        members = np.unique(family[:, occurs], axis=0)
+    points = np.column_stack([_ranked(laws[:, inside].sum(axis=1)) for inside in members])
+    if is_complete and len(members) <= _MAX_SETS:
+        return pareto_ranks(points)
+    order = np.argsort(-points.sum(axis=1), kind="stable")
+    points, laws, ranks = (
+        np.asfortranarray(points[order]),
+        Kind.FRACTION.export(laws[order]),
+        np.ones(len(laws), int),
+    )
+    for law in range(len(laws)):
+        rivals = np.arange(law)
+        for column in points.T:
+            rivals = rivals[column[rivals] >= column[law]]
+        for rival in rivals[np.argsort(-ranks[rivals], kind="stable")]:
+            if is_complete or dominates(laws[rival], laws[law], poset):
+                ranks[law] = ranks[rival] + 1
+                break
+    return ranks[np.argsort(order)]
+
+
+def _ranked(values: np.ndarray) -> np.ndarray:
+    """Integers in the same order as the rationals. Sorting by floats first leaves little to compare."""
+    order = np.argsort(values.astype(float)).tolist()
+    order.sort(key=values.__getitem__)
+    ranks = np.empty(len(values), np.int32)
+    ranks[order] = np.append(0, np.cumsum(values[order[1:]] != values[order[:-1]]))
+    return ranks
