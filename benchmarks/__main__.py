@@ -7,7 +7,7 @@ from importlib.metadata import version
 from rich.console import Console
 from rich.progress import track
 
-from benchmarks import library, processes
+from benchmarks import chains, control, library, processes
 
 SECTIONS = [
     library.strong,
@@ -16,8 +16,23 @@ SECTIONS = [
     processes.command,
     processes.peaks,
     library.awkward,
+    chains.stationary,
+    chains.sensitivity,
+    control.optima,
+    control.policies,
 ]
-LIBRARIES = ["numpy", "numba", "pandas", "ortools", "networkx", "moocore"]
+LIBRARIES = [
+    "numpy",
+    "numba",
+    "pandas",
+    "ortools",
+    "networkx",
+    "moocore",
+    "scipy",
+    "quantecon",
+    "sympy",
+    "pymdptoolbox",
+]
 
 if __name__ == "__main__":
     print(

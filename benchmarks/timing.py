@@ -25,9 +25,9 @@ class Row(NamedTuple):
 
 
 def best(call: Callable[[], Any], seconds: float = 1.5) -> tuple[float, Any]:
-    """The least time of 3 to 25 calls, and the answer. The first call serves as the warm-up."""
+    """The least time of 3 to 25 calls, or of one that takes over 10 s, and the answer."""
     times: list[float] = []
-    while len(times) < 3 or (len(times) < 25 and sum(times) < seconds):
+    while (len(times) < 3 and min(times, default=0) < 10) or (len(times) < 25 and sum(times) < seconds):
         started = time.perf_counter()
         answer = call()
         times.append(time.perf_counter() - started)
@@ -65,6 +65,14 @@ def faster(work: str, ours: float, theirs: float, goal: float | None = None) -> 
     result = f"{ratio:.1f}x faster" if ratio >= 1 else f"**{1 / ratio:.1f}x slower**"
     row = Row(work, duration(ours), duration(theirs), result)
     return row._replace(target=f"{goal:g}x", met=ratio >= goal) if goal else row
+
+
+def with_errors(row: Row, ours: float, theirs: float, goal: float = 1e-12) -> Row:
+    """The same row with the error of each answer beside its time."""
+    met = row.met if ours <= goal else False
+    return row._replace(
+        podom=f"{row.podom}, error {ours:.0e}", peer=f"{row.peer}, error {theirs:.0e}", met=met
+    )
 
 
 def within(work: str, ours: float, theirs: float, goal: float) -> Row:

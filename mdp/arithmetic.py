@@ -104,6 +104,19 @@ def _kind(item: Any) -> Kind | None:
     return None
 
 
+def negative(values: np.ndarray) -> np.ndarray:
+    """Flag the numbers below 0, and the sympy expressions that are known to be."""
+    if values.dtype != object:
+        return values < 0
+    return np.array(
+        [item.is_negative if hasattr(item, "free_symbols") else _sign(item) < 0 for item in values.flat], bool
+    )
+
+
+def _sign(value: Any) -> Any:
+    return getattr(value, "numerator", value)  # far cheaper than comparing a fraction
+
+
 def to_floats(values: np.ndarray) -> np.ndarray:
     """Infinite where a number is too large."""
     return _each(_float, values).astype(float) if values.dtype == object else np.asarray(values, float)
@@ -130,7 +143,7 @@ def _each(function: Callable[[Any], Any], values: np.ndarray) -> np.ndarray:
 
 
 def _rational(value: Any) -> Any:
-    if isinstance(value, float | Decimal | Fraction | int):
+    if isinstance(value, (Fraction, float, int, Decimal)):
         return fmpq(*value.as_integer_ratio())
     return fmpq(int(value.numerator), int(value.denominator)) if isinstance(value, Rational) else value
 

@@ -49,10 +49,22 @@ class ObjectMatrix:
         return mapped(self, lambda values: values * factor)
 
     def __matmul__(self, other: np.ndarray) -> np.ndarray:
-        result, filled = np.zeros((self.shape[0], *other.shape[1:]), object), np.diff(self.indptr) > 0
-        terms = (other.astype(object)[self.indices].T * self.data).T
-        result[filled] = np.add.reduceat(terms, self.indptr[:-1][filled])
-        return result
+        return _sums((other.astype(object)[self.indices].T * self.data).T, self.indptr)
+
+
+def _sums(terms: np.ndarray, indptr: np.ndarray) -> np.ndarray:
+    sums, filled = np.zeros((len(indptr) - 1, *terms.shape[1:]), object), np.diff(indptr) > 0
+    sums[filled] = np.add.reduceat(terms, indptr[:-1][filled])
+    return sums
+
+
+def row_sums(matrix: Matrix, columns: np.ndarray | None = None) -> np.ndarray:
+    """Over all columns, or over the flagged ones."""
+    columns = np.ones(matrix.shape[1], bool) if columns is None else columns
+    if not isinstance(matrix, ObjectMatrix):
+        return matrix @ columns.astype(float)
+    kept = columns[matrix.indices]
+    return _sums(matrix.data[kept], np.append(0, np.cumsum(kept))[matrix.indptr])
 
 
 def row_entries(matrix: Matrix, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

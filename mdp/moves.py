@@ -22,7 +22,7 @@ class Moves:
 
     @classmethod
     def of(cls, rates: Matrix, stay: np.ndarray) -> "Moves":
-        return cls(rates, stay, rates @ np.ones(rates.shape[1], int))
+        return cls(rates, stay, matrices.row_sums(rates))
 
     @classmethod
     def from_entries(
@@ -53,6 +53,13 @@ class Moves:
     def drift(self, values: np.ndarray) -> np.ndarray:
         """The expected change of `values` in one step, as [A, S]."""
         return self.by_action(self.rates @ values) - self.by_action(self.outflow) * values
+
+    def drift_error(self, errors: np.ndarray) -> np.ndarray:
+        """How far off the drift may be, given how far off the values may be."""
+        outflow = self.by_action(self.outflow)
+        if errors.max() <= 4 * errors.min():  # spares a pass over the matrix
+            return outflow * (errors.max() + errors)
+        return self.by_action(self.rates @ errors) + outflow * errors
 
     def by_action(self, per_row: np.ndarray) -> np.ndarray:
         return per_row.reshape(-1, self.size)

@@ -10,16 +10,18 @@ from podom.commands.check import check
 from podom.commands.compare import compare
 from podom.commands.hasse import hasse
 from podom.commands.rank import rank
+from podom.commands.regret import regret
+from podom.commands.stationary import stationary
 from podom.output import show
 
 app = typer.Typer(
-    help="Exact, certified dominance between groups whose outcomes do not fit on one scale.",
+    help="Certified dominance for outcomes that do not fit on one scale; Markov chains and regret.",
     epilog="Exit status: 0 done; 1 claim refuted or certificate wrong; 2 bad input.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in compare, check, rank, hasse:
+for command in compare, check, rank, hasse, stationary, regret:
     app.command()(command)
 
 

@@ -1,5 +1,6 @@
 """Writing to the terminal and to files."""
 
+import csv
 import json
 import os
 import re
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 PICTURE_FORMATS = ("png", "svg", "pdf")
+_FORMULA = re.compile(r"\s*(?![+-][\d.,]+([eE][+-]?\d+)?\s*$)[=+\-@]|[\t\r]")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -72,6 +74,14 @@ def whole_file(path: Path) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
+def save_table(rows: Iterable[Sequence[str]], path: Path) -> None:
+    """A spreadsheet would run a cell such as =1+1; a leading apostrophe keeps it text."""
+    with whole_file(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows(
+            [f"'{cell}" if _FORMULA.match(cell) else cell for cell in row] for row in rows
+        )
+
+
 def picture_format(path: Path) -> str:
     extension = path.suffix.lower().removeprefix(".")
     if extension not in PICTURE_FORMATS:
@@ -83,6 +93,8 @@ def save_picture(figure: "Figure", path: Path) -> None:
     from matplotlib import rc_context
 
     figure.set_dpi(min(120, 8000 / max(figure.get_size_inches())))
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
     with whole_file(path) as draft, rc_context({"svg.fonttype": "none"}):
         # Asking for "tight" would draw everything twice.
         figure.savefig(

@@ -5,26 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mdp.chains.sensitivity import CONDITION_NUMBERS
 from posets.kernels import Flags, Floats
 
 _MARGIN = 1 + 1e-12  # some bounds are tight, so rounding must not put them below the regret
 
-ASSUMPTIONS = dict(
-    zip(
-        CONDITION_NUMBERS,
-        [
-            "the paper's, with the norm of the fundamental matrix",
-            "the paper's, with the norm of the group inverse",
-            "the paper's, with 1 / (1 - ergodic coefficient); every two rows of the chain must overlap",
-            "the paper's, with the ergodic coefficient of the fundamental matrix",
-        ],
-        strict=True,
-    )
-) | {
-    "span": "from the widest spread of advantages in a state",
-    "tilted": "from the exponential moments of the advantages; bounds the loss only, not a gain",
-    "weighted": "from the spreads in the states that the target visits; needs the target",
+ASSUMPTIONS = {
+    "fundamental": "after the paper; norm of the fundamental matrix",
+    "group_inverse": "after the paper; norm of the group inverse",
+    "ergodic": "after the paper; every two rows of the chain must overlap",
+    "ergodic_of_inverse": "after the paper; ergodic coefficient of the group inverse",
+    "span": "widest spread of advantages in a state",
+    "tilted": "moments of the advantages; bounds a loss, not a gain",
+    "weighted": "spreads in the states that the target visits",
 }
 
 

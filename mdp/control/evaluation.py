@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mdp import solvers
-from mdp.arithmetic import Conversion, to_decimals
+from mdp.arithmetic import Conversion, to_decimals, to_floats
 from mdp.chains.longrun import LongRun
 from mdp.moves import Moves, mean_under
 from mdp.solvers.system import ROUNDING, System
@@ -42,6 +42,18 @@ class Task:
     def scale(self) -> Any:
         return np.abs(self.rewards).max()
 
+    @cached_property
+    def offers(self) -> np.ndarray:
+        """The rewards, with minus infinity for the actions that are not available."""
+        return np.where(self.available, self.rewards, -np.inf)
+
+    def typical_reward(self, policy: np.ndarray) -> float:
+        """The median size of the rewards that are not 0, under the policy if it has any."""
+        for rewards in mean_under(policy, self.rewards), self.rewards.ravel():
+            if len(sizes := np.abs(rewards[rewards.astype(bool)])):
+                return float(np.median(to_floats(sizes[:: len(sizes) // 1000 + 1])))
+        return 1
+
     def more_precisely(self) -> Iterator["Task"]:
         """The task in ever longer decimals, if it is small enough. Each sets the decimal context."""
         rates = self.moves.rates
@@ -61,6 +73,7 @@ class Evaluation(NamedTuple):
     gain: np.ndarray
     values: np.ndarray
     errors: np.ndarray  # of the values
+    gain_errors: Any = 0
     run: LongRun | None = None
 
     def bias(self) -> np.ndarray:
@@ -77,12 +90,13 @@ def evaluate(task: Task, policy: np.ndarray) -> Evaluation:
     chain, rewards = task.moves.under(policy), mean_under(policy, task.rewards)
     doubt = task.rounding * mean_under(policy, np.abs(task.rewards))
     if task.discount is not None:
-        values, errors = discounted_system(chain, task.discount).totals_and_errors(rewards, doubt)
-        return Evaluation(np.zeros_like(rewards), values, errors)
+        system = discounted_system(chain, task.discount)
+        return Evaluation(np.zeros_like(rewards), *system.totals_and_errors(rewards, doubt))
     run = LongRun(chain.rates)
-    gain = run.mean(rewards)
-    doubt = doubt + (run.mean(doubt) if task.rounding else 0)
-    evaluation = Evaluation(gain, *run.until_anchor.totals_and_errors(rewards - gain, doubt), run)
+    gain, gain_errors = run.mean(rewards), run.mean(doubt) if task.rounding else doubt
+    evaluation = Evaluation(
+        gain, *run.until_anchor.totals_and_errors(rewards - gain, doubt + gain_errors), 4 * gain_errors, run
+    )
     if len(run.recurrent) == 1:
         return evaluation
     # Between classes, only the bias itself makes policy iteration end.
@@ -94,15 +108,10 @@ def evaluate(task: Task, policy: np.ndarray) -> Evaluation:
 @np.errstate(over="ignore", invalid="ignore")
 def advantages(task: Task, evaluation: Evaluation) -> tuple[np.ndarray, np.ndarray]:
     """What each action gains over the policy when taken once, and how far off that figure may be."""
-    moves, (gain, values, errors, _) = task.moves, evaluation
+    moves, (gain, values, errors, *_) = task.moves, evaluation
     discount = 1 if task.discount is None else task.discount
     advantage = task.rewards + discount * moves.drift(values) - (gain + (1 - discount) * values)
     if not task.rounding:
         return advantage, np.zeros_like(advantage)
-    outflow = moves.by_action(moves.outflow)
-    if errors.max() <= 4 * errors.min():  # spares a pass over the matrix
-        onward = outflow * errors.max()
-    else:
-        onward = moves.by_action(moves.rates @ errors)
     rounded = task.rounding * (np.abs(task.rewards) + np.abs(gain))
-    return advantage, onward + (outflow + 1 - discount) * errors + rounded
+    return advantage, moves.drift_error(errors) + (1 - discount) * errors + rounded

@@ -103,6 +103,10 @@ class MDP:
         return self._kind.export(self._kind.convert(self._rewards).T.copy())
 
     @property
+    def available(self) -> np.ndarray:
+        return self._choices.available.T.copy()
+
+    @property
     def start(self) -> np.ndarray | None:
         return self._start and self._start.kind.export(self._start.values.copy())
 
@@ -145,7 +149,7 @@ class MDP:
         else:
             found = optimum(task)
         gain = kind.export(found.gain) if discount is None else None
-        return Solution(found.policy, kind.export(found.values), gain, float(found.doubt), self._choices)
+        return Solution(found.policy, kind.export(found.values), gain, found.gap, self._choices)
 
     def __repr__(self) -> str:
         return f"<MDP of {len(self.states):,} states and {len(self.actions):,} actions>"

@@ -1,83 +1,55 @@
-"""Cheap approximate steps in floats, which spare policy iteration most of its exact ones."""
+"""Modified policy iteration in floats, for a discount. Where the chains mix fast it needs no elimination."""
 
-import math
+from typing import NamedTuple
 
 import numpy as np
 
-from mdp.control.evaluation import Evaluation, Task
-from mdp.moves import mean_under
-from posets.graph import Arcs
-from posets.kernels import Flags, Floats, Ints, kernel
+from mdp import matrices
+from mdp.control.evaluation import Task
+from mdp.control.jacobi import DenseSweeper
+from mdp.control.seidel import SparseSweeper
+from posets.kernels import Floats, Ints
 
-_TRIAL_STEPS = 8
+ACCURACY = 1e-12  # of the values, relative to the largest
+_FINE = 1e-9
+_MIN_STATES, _MAX_ROUNDS = 100, 40
+_FADES_ANYWAY = 0.96  # with such a discount the rounds suffice, however slowly the chain mixes
 
 
-def iterated(task: Task, policy: np.ndarray, values: Floats, accuracy: float) -> Evaluation | None:
-    """A policy's discounted values by iteration, or None if elimination would be sooner.
+class Approach(NamedTuple):
+    policy: Ints
+    values: Floats
+    span: float | None  # of the Bellman residual, if that is small enough
 
-    The least and the greatest change in a step bound the answer from both sides (MacQueen), so a chain
-    that mixes fast needs few steps whatever the discount.
+
+def approach(task: Task) -> Approach:
+    """Stops early where elimination would be sooner.
+
+    The least and the greatest residual bound the optimal values from both sides (MacQueen), and the values
+    of the greedy policy too.
     """
-    chain, rewards, discount = task.moves.under(policy), mean_under(policy, task.rewards), task.discount
-    budget = chain.size / 6 if isinstance(chain.rates, np.ndarray) else min(chain.size / 6, 200)
-    stay, spans = 1 - chain.outflow, []
-    while len(spans) < budget:
-        change = rewards + discount * (chain.rates @ values + stay * values) - values
-        low, high = change.min(), change.max()
-        values = values + (change + discount / (1 - discount) * (low + high) / 2)
-        spans.append(high - low)
-        goal = max(task.rounding * np.abs(values).max() / 2, accuracy * spans[0])
-        if spans[-1] <= goal:
-            return Evaluation(np.zeros(chain.size), values, np.full(chain.size, 4 * goal))
-        if len(spans) >= _TRIAL_STEPS:
-            rate = math.log(spans[-_TRIAL_STEPS // 2 - 1] / spans[-1]) / (_TRIAL_STEPS // 2)
-            if rate * (budget - len(spans)) < math.log(spans[-1] / (task.rounding * np.abs(values).max())):
-                break
-    return None
-
-
-def swept(task: Task, policy: Ints, values: Floats, errors: Floats) -> Ints:
-    """The policy after Gauss-Seidel sweeps from its own values. They carry good news far in one pass."""
-    rates, policy, values = task.moves.rates, policy.copy(), values.copy()
-    arcs = Arcs(rates.indptr.astype(np.uint32), rates.indices.astype(np.uint32))
-    weights = 1 / (1 - task.discount + task.discount * task.moves.outflow)
-    rewards, available = task.rewards.ravel(), task.available.ravel()
-    for sweep in range(40):
-        changes = _sweep(
-            arcs, rates.data, rewards, weights, available, task.discount, values, errors, policy, sweep % 2
-        )
-        if sweep and not changes:
+    is_dense, may_linger = isinstance(task.moves.rates, np.ndarray), task.discount > _FADES_ANYWAY
+    if task.moves.size < _MIN_STATES or (may_linger and not is_dense and _is_thin(task)):
+        return Approach(task.offers.argmax(axis=0), np.zeros(task.moves.size), None)
+    sweeper, goal = DenseSweeper(task) if is_dense else SparseSweeper(task), 0.0
+    for _ in range(_MAX_ROUNDS):
+        error_left = sweeper.evaluate(goal / 2)
+        goal = max(ACCURACY * (1 - task.discount), task.rounding) * np.abs(sweeper.values).max()
+        if sweeper.improve() <= goal:
+            low, high = sweeper.residuals()
+            if high - low <= goal:
+                if high - low > _FINE * task.typical_reward(
+                    sweeper.policy
+                ):  # a few huge values hide the rest
+                    break
+                values = sweeper.values + (low + high) / 2 / (1 - task.discount)
+                return Approach(sweeper.policy, values, high - low)
+        if not error_left < (0.05 if is_dense else 0.2) and may_linger:
             break
-    return policy
+    return Approach(sweeper.policy, sweeper.values, None)
 
 
-@kernel
-def _sweep(
-    arcs: Arcs,
-    rates: Floats,
-    rewards: Floats,
-    weights: Floats,
-    available: Flags,
-    discount: float,
-    values: Floats,
-    errors: Floats,
-    policy: Ints,
-    backward: int,
-) -> int:
-    size, changes = len(values), 0
-    for step in range(size):
-        state = size - 1 - step if backward else step
-        best, choice, kept = -math.inf, 0, -math.inf
-        for action in range(len(rewards) // size):
-            row = np.uint64(action * size + state)
-            if available[row]:
-                onward = 0.0
-                for arc in range(arcs.start[row], arcs.start[row + np.uint64(1)]):
-                    onward += rates[arc] * values[arcs.head[arc]]
-                value = (rewards[row] + discount * onward) * weights[row]
-                kept = value if action == policy[state] else kept
-                best, choice = (value, action) if value > best else (best, choice)
-        values[state] = best
-        if best > kept + 2 * errors[state]:
-            policy[state], changes = choice, changes + 1
-    return changes
+def _is_thin(task: Task) -> bool:
+    """Whether moves only lead to neighbouring states, as in a queue."""
+    rows, columns, _ = matrices.entries(task.moves.rates[:: task.moves.size // 100])
+    return bool(np.abs(rows * (task.moves.size // 100) % task.moves.size - columns).max(initial=0) <= 1)

@@ -155,13 +155,8 @@ def _read_rows(matrix: Matrix, states: Labels, say_row: Callable[[int], str]) ->
     values, kind = arithmetic.read(given, where)
     if kind is Kind.FORMULA and len(states) > formulas.MAX_STATES:
         raise ValueError(f"a symbolic chain may have up to {formulas.MAX_STATES} states, not {len(states):,}")
-    signs = values
-    if kind is Kind.FORMULA:
-        signs = np.array(
-            [-bool(getattr(item, "is_negative", False) or (item < 0) is True) for item in given.flat]
-        )
-    if signs.min(initial=0) < 0:
-        place = int(np.argmax(signs.ravel() < 0))
+    if (is_negative := arithmetic.negative(given if kind.is_exact else values)).any():
+        place = int(is_negative.argmax())
         raise ValueError(f"{where(place)} is negative: {given.flat[place]}")
     if is_dense:
         return split_dense(values), kind

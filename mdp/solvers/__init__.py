@@ -5,6 +5,7 @@ Both take rates: the chances of moving to another state. The chance of staying i
 """
 
 from collections.abc import Callable
+from functools import cache, partial
 from typing import TypeVar
 
 import numpy as np
@@ -32,9 +33,7 @@ def stationary(rates: Matrix) -> np.ndarray:
     if matrices.is_full(rates) and (law := dense.stationary(rates)) is not None:
         return law
     rates = csr_array(rates)
-    return _eliminate_or_iterate(
-        rates, Network.stationary, lambda patience: iteration.stationary(rates, patience)
-    )
+    return _eliminate_or_iterate(rates, Network.stationary, partial(iteration.stationary, rates))
 
 
 class StoppedAt(System):
@@ -43,7 +42,8 @@ class StoppedAt(System):
     def __init__(self, rates: Matrix, stops: np.ndarray) -> None:
         self._going = going = np.flatnonzero(~stops)
         if len(going):
-            self._system = system(matrices.block(rates, going, going), (rates @ stops.astype(int))[going])
+            leak = matrices.row_sums(rates, stops)[going]
+            self._system = system(matrices.block(rates, going, going), leak)
 
     def totals(self, rewards: np.ndarray) -> np.ndarray:
         totals = np.zeros_like(rewards)
@@ -77,26 +77,30 @@ def system(rates: Matrix, leak: np.ndarray) -> System:
     with_sink = hstack([rates, csr_array(leak[:, np.newaxis])], format="csr")
     with_sink.resize(len(leak) + 1, len(leak) + 1)
 
-    def iterate(patience: int) -> System | None:
-        if patience < iteration.MAX_SWEEPS and (solver := iteration.IteratedSystem(rates, leak)).is_reliable:
-            return solver
-        return None
+    iterated = cache(lambda: iteration.IteratedSystem(rates, leak))
 
-    return _eliminate_or_iterate(with_sink, SparseSystem, iterate)
+    def iterate(last_resort: bool) -> System | None:
+        return (
+            iterated() if iterated().accuracy < (1e-4 if last_resort else iteration.TOLERANCE / 2) else None
+        )
+
+    return _eliminate_or_iterate(
+        with_sink, partial(SparseSystem, longest_time=1 / max(leak.min(), 1e-300)), iterate
+    )
 
 
 def _eliminate_or_iterate(
-    rates: csr_array, eliminate: Callable[[Network, Plan], Answer], iterate: Callable[[int], Answer | None]
+    rates: csr_array, eliminate: Callable[[Network, Plan], Answer], iterate: Callable[[bool], Answer | None]
 ) -> Answer:
     """Cheap elimination, else brief iteration, else costly elimination, else long iteration."""
     network, root = Network(rates), rates.shape[0] - 1
     as_costly_as_iterating = int((BRIEF_ITERATION * rates.nnz) ** (1 / 3))
     if plan := network.plan(root, as_costly_as_iterating):
         return eliminate(network, plan)
-    if (answer := iterate(iteration.MAX_SWEEPS // 10)) is not None:
+    if (answer := iterate(False)) is not None:
         return answer
     if plan := network.plan(root):
         return eliminate(network, plan)
-    if (answer := iterate(iteration.MAX_SWEEPS)) is not None:
+    if (answer := iterate(True)) is not None:
         return answer
     raise iteration.cannot_vouch(rates.shape[0])

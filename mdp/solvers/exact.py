@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from flint import fmpq, fmpq_mat
+from flint import fmpq, fmpq_mat, fmpz_mat
 
 from mdp.matrices import ObjectMatrix
 from mdp.solvers.system import System, TooLarge, by_column
@@ -26,18 +26,21 @@ class _DenseRationals(System):
     """FLINT solves modulo a prime and lifts the answer, which avoids long intermediate numbers."""
 
     def __init__(self, rates: ObjectMatrix, leak: np.ndarray) -> None:
-        negated = rates.toarray()
-        np.fill_diagonal(negated, -(negated.sum(axis=1) + leak))
-        self._matrix = -fmpq_mat(negated.tolist())
+        # Clearing each row's own denominator keeps the integers short.
+        with_leak, rows, scales = rates.toarray(), [], []
+        np.fill_diagonal(with_leak, leak)
+        for state, row in enumerate(with_leak.tolist()):
+            whole, scale = fmpq_mat([row]).numer_denom()
+            rows.append((-whole).entries())
+            rows[-1][state] = -sum(rows[-1])
+            scales.append(scale)
+        self._matrix, self._scales = fmpq_mat(fmpz_mat(rows)), np.array(scales, object)
 
     def totals(self, rewards: np.ndarray) -> np.ndarray:
-        return self._solve(self._matrix, rewards)
+        return self._solve(self._matrix, (rewards.T * self._scales).T)
 
     def visits(self, start: np.ndarray) -> np.ndarray:
-        # Clearing each state's own denominator keeps the integers short.
-        rows = [fmpq_mat([row]).numer_denom() for row in self._matrix.tolist()]
-        scales = np.array([scale for _, scale in rows], object)
-        return self._solve(fmpq_mat([row.entries() for row, _ in rows]).transpose(), start) * scales
+        return self._solve(self._matrix.transpose(), start) * self._scales
 
     @staticmethod
     def _solve(matrix: fmpq_mat, known: np.ndarray) -> np.ndarray:

@@ -11,18 +11,19 @@ from posets.graph import Arcs
 from posets.kernels import Floats, kernel
 
 MAX_SWEEPS = 10_000
-TOLERANCE = 1e-9  # of totals and visits, relative to the largest
+TOLERANCE = 1e-8  # of totals and visits, relative to the largest
 _DAMPING = 0.05  # without it, a periodic chain would cycle
 _AGREEMENT = 1e-12
 
 
-def stationary(rates: csr_array, most_sweeps: int) -> Floats | None:
+def stationary(rates: csr_array, last_resort: bool) -> Floats | None:
     """Gauss-Seidel from two starts, one of them random.
 
     A small residual proves nothing where parts of the chain barely exchange mass, but there the two
     runs stay apart. They agree only once the start is forgotten, and how long that takes turns the
     change of the last sweep into an estimate of the error.
     """
+    most_sweeps = MAX_SWEEPS if last_resort else MAX_SWEEPS // 10
     size, into = rates.shape[0], rates.tocsc()
     arcs = Arcs(into.indptr.astype(np.uint32), into.indices.astype(np.uint32))
     runs = np.column_stack([np.ones(size), np.random.default_rng(0).uniform(1, 2, size)])
@@ -67,8 +68,8 @@ class IteratedSystem(System):
         self._jumps = diags_array(1 / self._outflow) @ rates
         self._matrix = csr_array(diags_array(np.ones(len(leak))) - self._jumps)
         jumps, residual = self._iterate(self._matrix, np.ones(len(leak)))
-        self.is_reliable = bool(residual.max() < TOLERANCE)
-        self._most_jumps = jumps * (1 + 2 * TOLERANCE)
+        self.accuracy = float(residual.max())
+        self._most_jumps = jumps * (1 + 2 * self.accuracy)
 
     def totals_and_errors(self, rewards: Floats, doubt: Floats) -> tuple[Floats, Floats]:
         totals, residual = self._iterate(self._matrix, rewards / self._outflow)

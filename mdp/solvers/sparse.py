@@ -62,12 +62,12 @@ class Network:
 class SparseSystem(System):
     """The root of the network, its last state, stands for having stopped."""
 
-    def __init__(self, network: Network, plan: Plan) -> None:
-        self._network, self._plan, self._extended = network, plan, _is_light(plan)
-        if (
-            not self._extended
-            and self.totals(np.ones(len(network.speeds) - 1)).max() > gth.LONGEST_PLAIN_TIME
-        ):
+    def __init__(self, network: Network, plan: Plan, longest_time: float) -> None:
+        """`longest_time` is at least the expected time until the chain stops."""
+        may_underflow = longest_time > gth.LONGEST_PLAIN_TIME
+        self._network, self._plan, self._extended = network, plan, may_underflow and _is_light(plan)
+        steps = np.ones(len(network.speeds) - 1)
+        if may_underflow and not self._extended and self.totals(steps).max() > gth.LONGEST_PLAIN_TIME:
             self._extended = True
             del self._factors
 

@@ -1,6 +1,5 @@
 import csv
 import json
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,15 +7,10 @@ from typer import Exit, Option
 
 from podom import output
 from podom.commands import options
+from podom.commands.options import Order
 
 if TYPE_CHECKING:
     from posets import Comparison, GroupComparison, Verdict
-
-
-class Order(StrEnum):
-    strong = "strong"
-    weak = "weak"
-    weak_star = "weak*"
 
 
 def compare(
@@ -53,10 +47,10 @@ def compare(
         output.picture_format(plot)
 
     with output.working("Comparing") as progress, options.advice_for_the_command():
-        from podom import report
         from podom.reading import frames
         from podom.reading.outcomes import as_mapping, parse_claim, parse_outcomes
         from podom.reading.table import Table
+        from podom.reports.groups import claim_lines, report
         from posets import compare_columns, compare_groups
 
         outcomes = parse_outcomes(outcome, poset or [], match_case)
@@ -75,7 +69,7 @@ def compare(
         else:
             result = compare_columns(frame, groups, orders, missing.value, progress)
 
-    data, lines = (result.to_dict() if as_json else {}, [] if as_json else list(report.report(result)))
+    data, lines = (result.to_dict() if as_json else {}, [] if as_json else list(report(result)))
     subject: Verdict | Comparison | None = None
     if claim is not None:
         better, worse = parse_claim(claim, map(str, result.totals))
@@ -87,7 +81,7 @@ def compare(
             "holds": subject.holds,
             "gap": str(subject.gap),
         }
-        lines += report.claim_lines(subject, better, worse, result.axes)
+        lines += claim_lines(subject, better, worse, result.axes)
     refuted = subject is not None and not subject
     if subject is None and (certificate or plot):
         subject = _only_pair(result, order.value)

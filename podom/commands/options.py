@@ -15,6 +15,12 @@ class Missing(StrEnum):
     worst = "worst"
 
 
+class Order(StrEnum):
+    strong = "strong"
+    weak = "weak"
+    weak_star = "weak*"
+
+
 TableFile = Annotated[
     str, Argument(metavar="TABLE", help="A CSV, TSV or xlsx file, or - for standard input.")
 ]

@@ -1,5 +1,3 @@
-import csv
-import re
 from pathlib import Path
 from typing import Annotated
 
@@ -7,8 +5,6 @@ from typer import Option
 
 from podom import output
 from podom.commands import options
-
-_FORMULA = re.compile(r"\s*(?![+-][\d.,]+([eE][+-]?\d+)?\s*$)[=+\-@]|[\t\r]")
 
 
 def rank(
@@ -41,8 +37,7 @@ def rank(
         incomplete = int(frame.isna().any(axis=1).sum())
         rows = [] if as_json and not save else _ranked_rows(table.header, table.all_text(), ranks)
     if save:
-        with output.whole_file(save) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file).writerows(map(_as_text, row) for row in rows)
+        output.save_table(rows, save)
     if as_json:
         output.show_json({"ranks": ranks, "rows": frame.index.tolist(), "missing": incomplete})
         return
@@ -65,8 +60,3 @@ def _ranked_rows(
         name = f"pareto_{name}"
     named = [[title, *cells] for title, cells in zip(header, columns, strict=True) if title or any(cells)]
     return list(zip([name, *(str(rank or "") for rank in ranks)], *named, strict=True))
-
-
-def _as_text(cell: str) -> str:
-    """A spreadsheet would run a cell such as =1+1; a leading apostrophe keeps it text."""
-    return f"'{cell}" if _FORMULA.match(cell) else cell

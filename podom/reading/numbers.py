@@ -34,6 +34,16 @@ class Convention(NamedTuple):
     shown: set[str]  # by all its numeric columns
 
 
+def check_mark(mark: str | None) -> None:
+    if mark not in (None, ".", ","):
+        raise ValueError(f"--decimal takes . or , and not {mark!r}")
+
+
+def looks_like_number(text: str) -> bool:
+    cell = text.lower().replace("\u2212", "-").removesuffix("%").rstrip()
+    return any(pattern.fullmatch(cell) for pattern in (_RATIO, *_PATTERNS.values()))
+
+
 def marks_shown(cells: Iterable[str]) -> set[str]:
     """The decimal marks that some cell cannot do without."""
     shown = set()

@@ -5,7 +5,7 @@ import csv
 import io
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,7 +18,7 @@ SEPARATORS = ",;\t|"
 HEADER_WITHIN = 100  # rows
 SAMPLE_ROWS = 2000
 MAX_BYTES = 1 << 31
-_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 class Source(NamedTuple):
@@ -47,19 +47,15 @@ class _Header(NamedTuple):
 
 def open_table(path: str, wanted: Sequence[str], sheet: str | None = None) -> Source:
     """The table whose header names all the wanted columns."""
-    data, point_is_decimal = _read_bytes(path), None
-    try:
-        if data.startswith(_WORKBOOK_STARTS):
+    data, point_is_decimal = read_bytes(path), None
+    with read_as_text(path):
+        if data.startswith(WORKBOOK_STARTS):
             (data, point_is_decimal), separator = _choose_sheet(data, path, wanted, sheet), ","
         else:
             separator = max(SEPARATORS, key=lambda mark: _find_header(data, mark, wanted)[:2])
         header = _find_header(data, separator, wanted)
         body = data[header.end :]
-        sample = list(islice(_rows(_lines(body), separator), SAMPLE_ROWS))
-    except UnicodeDecodeError:
-        raise not_utf8(path) from None
-    except csv.Error as error:
-        raise ValueError(f"{path} has an unclosed quote or a huge cell: {error}") from None
+        sample = list(islice(split_rows(text_lines(body), separator), SAMPLE_ROWS))
     if not header.filled:
         raise ValueError(f"{path} is empty, or has no header in its first {HEADER_WITHIN} rows")
     if absent := [name for name in wanted if not Names(header.cells).find(name)]:
@@ -70,29 +66,39 @@ def open_table(path: str, wanted: Sequence[str], sheet: str | None = None) -> So
     return Source(separator, header.row, header.cells, body, sample, point_is_decimal)
 
 
+@contextmanager
+def read_as_text(path: str) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeDecodeError:
+        raise not_utf8(path) from None
+    except csv.Error as error:
+        raise ValueError(f"{path} has an unclosed quote or a huge cell: {error}") from None
+
+
 def not_utf8(path: str) -> ValueError:
     return ValueError(f"{path} is not UTF-8 text; save it as 'CSV UTF-8' or as an xlsx workbook")
 
 
-def _read_bytes(path: str) -> bytes:
+def read_bytes(path: str) -> bytes:
     if path != "-" and Path(path).stat().st_size > MAX_BYTES:
-        raise ValueError(f"{path} is larger than 2 GB; count equal rows first, and use --count")
+        raise ValueError(f"{path} is larger than 2 GB; in a table, count equal rows first and use --count")
     data = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
     return data.removeprefix(codecs.BOM_UTF8)
 
 
-def _lines(data: bytes) -> Iterator[str]:
+def text_lines(data: bytes) -> Iterator[str]:
     return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="")
 
 
-def _rows(lines: Iterable[str], separator: str) -> Any:
+def split_rows(lines: Iterable[str], separator: str) -> Any:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
 def _find_header(data: bytes, separator: str, wanted: Sequence[str]) -> _Header:
     """The first row that names all the wanted columns or, failing that, the best attempt."""
-    lines = list(islice(_lines(data), HEADER_WITHIN))
-    reader, best = _rows(lines, separator), _Header(0, 0, 0, [], 0)
+    lines = list(islice(text_lines(data), HEADER_WITHIN))
+    reader, best = split_rows(lines, separator), _Header(0, 0, 0, [], 0)
     with suppress(csv.Error):  # a wrong separator can make a cell too long
         for number, row in enumerate(reader, start=1):
             cells = list(map(tidy, row))
@@ -105,7 +111,7 @@ def _find_header(data: bytes, separator: str, wanted: Sequence[str]) -> _Header:
 
 
 def _choose_sheet(data: bytes, path: str, wanted: Sequence[str], sheet: str | None) -> _Sheet:
-    sheets = dict(_sheets_as_csv(data, path, sheet))
+    sheets = dict(sheets_as_csv(data, path, sheet))
     headers = {name: _find_header(each.text, ",", wanted) for name, each in sheets.items()}
     fitting = [name for name, header in headers.items() if header.found == len(wanted)]
     if len(fitting) > 1:
@@ -113,7 +119,7 @@ def _choose_sheet(data: bytes, path: str, wanted: Sequence[str], sheet: str | No
     return sheets[max(headers, key=lambda name: headers[name][:2])]
 
 
-def _sheets_as_csv(data: bytes, path: str, only: str | None) -> Iterator[tuple[str, _Sheet]]:
+def sheets_as_csv(data: bytes, path: str, only: str | None) -> Iterator[tuple[str, _Sheet]]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:

@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from podom.reading.numbers import AMBIGUOUS
 
+TOTALS = {"total", "totals", "total:", "grand total"}
 _PLAIN_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|\.\d+)(e[+-]?\d{1,3})?")
 
 

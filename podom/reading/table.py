@@ -9,12 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from podom.reading.numbers import MISSING, Convention, marks_shown, read_numbers
+from podom.reading.numbers import MISSING, Convention, check_mark, marks_shown, read_numbers
 from podom.reading.source import not_utf8, open_table
-from podom.reading.spelling import Names, loosely, tidy
+from podom.reading.spelling import TOTALS, Names, loosely, tidy
 
 Conversion = Callable[[list[str], Callable[[int], str]], list[Any]]  # texts, and where each is
-_TOTALS = {"total", "totals", "total:", "grand total"}
 _ALL_DIGITS_ALIKE = bytes.maketrans(b"123456789E", b"000000000e")
 
 
@@ -30,8 +29,7 @@ class Table:
         decimal: str | None = None,
     ) -> None:
         """The header is the row that names the columns `texts` and `numbers`."""
-        if decimal not in (None, ".", ","):
-            raise ValueError(f"--decimal takes . or , and not {decimal!r}")
+        check_mark(decimal)
         self.path = path
         self.source = source = open_table(path, [*texts, *numbers], sheet)
         self.header, self._names = source.header, Names(source.header)
@@ -96,6 +94,11 @@ class Table:
         if kind in "iu" or (kind == "f" and not masses and self._floats_will_do(place, read)):
             return self._cells[place].rename(name)
         return self._convert(name, read)
+
+    def is_in_percent(self, name: str) -> bool:
+        """Whether a column's numbers have the % sign, which `numbers` drops."""
+        column = self._cells[self._place(name)]
+        return column.dtype.kind not in "iuf" and any("%" in str(cell) for cell in column.unique())
 
     def _place(self, name: str) -> int:
         found = self.find(name) or name
@@ -176,7 +179,7 @@ class Table:
     def _refuse_totals_row(self) -> None:
         for name, (_, column) in zip(self.header, self._cells.items(), strict=False):
             cell = column.iloc[-1]
-            if loosely(str(cell)) in _TOTALS and (column == cell).sum() == 1:
+            if loosely(str(cell)) in TOTALS and (column == cell).sum() == 1:
                 raise ValueError(
                     f"row {column.index[-1]}, column {name!r}: {cell!r} looks like a row of totals, "
                     "which would be counted as data; delete the row, or rename it if it is data"

@@ -13,7 +13,8 @@ from scipy.spatial.distance import pdist
 
 from mdp import MarkovChain
 from tests.mdp import oracles
-from tests.mdp.strategies import POSITIVE, STIFF, WORKED, chains, double_well, laws
+from tests.mdp.models import double_well
+from tests.mdp.strategies import POSITIVE, STIFF, WORKED, chains, laws
 
 # Kemeny and Snell, Finite Markov Chains: the weather in the Land of Oz.
 OZ = oracles.fractions([[2, 1, 1], [2, 0, 2], [1, 1, 2]]) / 4
@@ -92,8 +93,12 @@ def test_condition_numbers_bound_every_perturbation(pair):
     chain = MarkovChain(P)
     assume(len(chain.recurrent_classes()) == 1)
     numbers, moved = chain.condition_numbers(), oracles.limit(other)[0]
-    assert numbers["ergodic_of_inverse"] == min(numbers.values()) == oracles.distance(chain.fundamental_matrix())
-    assert sum(abs(moved - chain.stationary())) <= numbers["ergodic_of_inverse"] * sum(abs(moved @ (other - P)))
+    assert (
+        numbers["ergodic_of_inverse"] == min(numbers.values()) == oracles.distance(chain.fundamental_matrix())
+    )
+    assert sum(abs(moved - chain.stationary())) <= numbers["ergodic_of_inverse"] * sum(
+        abs(moved @ (other - P))
+    )
 
 
 def test_the_worked_condition_numbers():
@@ -131,7 +136,9 @@ def test_the_ergodic_coefficient_agrees_with_pdist(size):
     shared = rng.uniform(0.1, 0.3, size)
     P = (1 - shared)[:, np.newaxis] * np.eye(size)[rng.integers(0, min(size, 3), size)]
     P[:, -1] += shared
-    assert MarkovChain(csr_array(P)).ergodic_coefficient() == pytest.approx(pdist(P, "cityblock").max(initial=0) / 2)
+    assert MarkovChain(csr_array(P)).ergodic_coefficient() == pytest.approx(
+        pdist(P, "cityblock").max(initial=0) / 2
+    )
 
 
 @given(laws(12, 12, weights=POSITIVE))
@@ -170,7 +177,9 @@ def test_a_formula_with_twenty_parameters():
 def test_a_data_frame_is_read_by_label():
     frame = pd.DataFrame([[0.1, 0.9], [0.5, 0.5]], index=["dry", "wet"], columns=["wet", "dry"])
     chain = MarkovChain(frame)
-    assert dict(zip(chain.states, chain.stationary(), strict=True)) == pytest.approx({"dry": 5 / 6, "wet": 1 / 6})
+    assert dict(zip(chain.states, chain.stationary(), strict=True)) == pytest.approx(
+        {"dry": 5 / 6, "wet": 1 / 6}
+    )
 
 
 @pytest.mark.parametrize("store", [np.array, csr_array])
@@ -211,6 +220,11 @@ def test_bad_matrices(P, message):
 def test_full_tables_of_a_huge_chain_are_refused():
     chain = MarkovChain(eye_array(100_000))
     assert len(chain.recurrent_classes()) == 100_000
-    for job in chain.stationary_distributions, chain.absorption, chain.group_inverse, chain.mean_first_passage:
+    for job in (
+        chain.stationary_distributions,
+        chain.absorption,
+        chain.group_inverse,
+        chain.mean_first_passage,
+    ):
         with pytest.raises(ValueError, match="the limit is 100,000,000"):
             job()

@@ -10,7 +10,8 @@ from scipy.sparse import csr_array, issparse
 
 from mdp import MDP
 from tests.mdp import oracles
-from tests.mdp.strategies import PLAIN, STIFF, WORKED, double_well, expander, laws, processes, queue
+from tests.mdp.models import double_well, expander, queue
+from tests.mdp.strategies import PLAIN, STIFF, WORKED, laws, processes
 
 DISCOUNTS = st.sampled_from([None, None, F(0), F(1, 2), F(99, 100)])
 
@@ -150,7 +151,10 @@ P, R = WORKED[:2]
         (lambda: MDP(P.swapaxes(0, 1), R), "swapaxes"),
         (lambda: MDP(P[0], R), r"\[action, state, next state\]"),
         (lambda: MDP(P, R.T), "pass the transpose"),
-        (lambda: MDP(P * [[[1]], [[0]]], R), "state 0, action 1 sum to 0, not 1; if the action is not available"),
+        (
+            lambda: MDP(P * [[[1]], [[0]]], R),
+            "state 0, action 1 sum to 0, not 1; if the action is not available",
+        ),
         (lambda: MDP(P, np.where(R == 2, np.nan, R)), "reward of state 2, action 0 is nan"),
         (lambda: MDP(P, R, available=[[1, 1], [0, 0], [1, 1]]), "state 1 has no available action"),
         (lambda: MDP([csr_array(np.eye(2)), csr_array(np.eye(3))], R), "that of action 1 is"),
@@ -160,7 +164,10 @@ P, R = WORKED[:2]
         (lambda: MDP(P, R).chain([0, -1, 1]), "takes -1 in state 1"),
         (lambda: MDP(P, R).chain([0, 1, 0.5]), "takes 0.5 in state 2"),
         (lambda: MDP(P, R).chain([[1, 0], [0.5, 0.4], [0, 1]]), "policy in state 1 sum to 0.9"),
-        (lambda: MDP(P, R).chain([[1, 0], [2, -1], [0, 1]]), "action 1 under the policy in state 1 is negative"),
+        (
+            lambda: MDP(P, R).chain([[1, 0], [2, -1], [0, 1]]),
+            "action 1 under the policy in state 1 is negative",
+        ),
         (lambda: MDP(P, R).chain({0: 1}), "no action for state 1"),
         (lambda: MDP(P, R).solve(1), "below 1"),
         (lambda: MDP(P, R).solve(np.nan), "the discount is nan"),

@@ -10,7 +10,8 @@ from scipy.sparse import csr_array, kron
 from mdp import MarkovChain, compare_chains
 from posets import Poset, dominates
 from tests.mdp import oracles
-from tests.mdp.strategies import laws, queue
+from tests.mdp.models import queue
+from tests.mdp.strategies import laws
 from tests.strategies import DIAMOND, grid, orders, poset_of
 
 THREE = Poset.chain(range(3))
@@ -31,7 +32,9 @@ def stays_ahead(a, b, sets):
     size = len(a)
     totals = np.kron(np.eye(2), np.ones(size))
     gains = (np.append(a @ members, -b @ members) for members in sets)
-    return all(linprog(gain, np.hstack([-sets, sets]), 0 * sets[:, 0], totals, [1, 1]).fun > -1e-9 for gain in gains)
+    return all(
+        linprog(gain, np.hstack([-sets, sets]), 0 * sets[:, 0], totals, [1, 1]).fun > -1e-9 for gain in gains
+    )
 
 
 @st.composite
@@ -47,7 +50,9 @@ def kernels(draw, order):
 
 
 def assert_crosses(witness, a, b, poset, order):
-    upper, lower = (np.array([law.get(x, F(0)) for x in range(len(poset))]) for law in (witness.upper, witness.lower))
+    upper, lower = (
+        np.array([law.get(x, F(0)) for x in range(len(poset))]) for law in (witness.upper, witness.lower)
+    )
     assert dominates(witness.upper, witness.lower, poset, order)
     gap = dominates(dict(enumerate(upper @ a)), dict(enumerate(lower @ b)), poset, order).gap
     assert gap > 0

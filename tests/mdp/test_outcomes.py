@@ -129,7 +129,12 @@ def test_ranks_agree_with_peeling_all_policies(order, most_sets, problem):
     P, model, found = problem
     ranks, left = {}, set(found)
     while left:
-        beaten = {q for q in left for p in left if compare(found[p], found[q], model.poset, order).relation == "dominates"}
+        beaten = {
+            q
+            for q in left
+            for p in left
+            if compare(found[p], found[q], model.poset, order).relation == "dominates"
+        }
         ranks |= dict.fromkeys(left - beaten, 1 + max(ranks.values(), default=0))
         left = beaten
     with pytest.MonkeyPatch.context() as patch:
@@ -168,7 +173,9 @@ def test_a_horizon_agrees_with_listing_trajectories(P, start, policy):
 @settings(max_examples=5)
 @given(laws(2, 2, 2, weights=POSITIVE))
 def test_policies_of_a_horizon_may_depend_on_the_summary(P):
-    model = OutcomeMDP.from_horizon(P, 0, 3, peak_and_last, Poset.product(Poset.chain([1, 0]), Poset.chain([0, 1])))
+    model = OutcomeMDP.from_horizon(
+        P, 0, 3, peak_and_last, Poset.product(Poset.chain([1, 0]), Poset.chain([0, 1]))
+    )
     first, *others = model.undominated_policies()
     assert (0, 0, None) in first
     assert {model.compare(first, other).relation for other in others} <= {"incomparable", "equal"}

@@ -10,7 +10,8 @@ from scipy.sparse import csr_array
 
 from mdp import MDP, regret, regret_bound
 from tests.mdp import oracles
-from tests.mdp.strategies import PLAIN, POSITIVE, STIFF, WORKED, double_well, expander, laws, processes
+from tests.mdp.models import double_well, expander
+from tests.mdp.strategies import PLAIN, POSITIVE, STIFF, WORKED, laws, processes
 
 PAPER = ["fundamental", "group_inverse", "ergodic", "ergodic_of_inverse"]
 
@@ -42,7 +43,10 @@ def test_the_divergence_is_in_nats():
 def test_no_bound_is_below_the_regret(weights, numbers, data, discount):
     P, R = data.draw(processes(weights, max_size=5))
     learned, other = data.draw(laws(*R.shape, weights=POSITIVE | PLAIN)), data.draw(laws(*R.shape))
-    target, start = learned + (other - learned) / data.draw(st.sampled_from([1, 1000])), data.draw(laws(len(R)))
+    target, start = (
+        learned + (other - learned) / data.draw(st.sampled_from([1, 1000])),
+        data.draw(laws(len(R))),
+    )
     truth = start @ (oracles.value(P, R, target, discount) - oracles.value(P, R, learned, discount))
     model = MDP(P.astype(numbers), R)
     result = regret(model, target.astype(numbers), learned.astype(numbers), discount, start)
@@ -114,7 +118,9 @@ def test_the_sharper_bounds_work_on_a_large_expander(discount):
     model = MDP([csr_array(expander(size, seed)[0]) for seed in (1, 2)], rng.random((size, 2)))
     target, learned = np.eye(2)[model.solve(discount).policy] * 0.2 + 0.4, np.full((size, 2), 0.5)
     result = regret(model, target, learned, discount)
-    earned = [model.values(p, discount).mean() if discount else model.average_reward(p) for p in (target, learned)]
+    earned = [
+        model.values(p, discount).mean() if discount else model.average_reward(p) for p in (target, learned)
+    ]
     assert result.regret == pytest.approx(earned[0] - earned[1], rel=1e-8)
     assert result.regret < result.bounds["weighted"] < 1.5 * result.regret
     assert "not computed" in result.notes["fundamental"]

@@ -14,7 +14,8 @@ from scipy.sparse import block_diag, coo_matrix, csc_array, csr_array
 from mdp import MarkovChain
 from mdp.solvers import fronts
 from tests.mdp import oracles
-from tests.mdp.strategies import chains, double_well, expander, landscape, relative_error, with_diagonal
+from tests.mdp.models import double_well, expander, landscape, relative_error, with_diagonal
+from tests.mdp.strategies import chains
 
 STORAGE = [np.asarray, csr_array]
 EXTREME = st.sampled_from([0, 0, 0, 1, 3, *(Fraction(1, 10**k) for k in (17, 120, 200, 290))])

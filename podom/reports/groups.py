@@ -1,29 +1,26 @@
 """The report of `podom compare`, in sentences that could stand in a paper."""
 
-import shutil
-import sys
-import textwrap
 from collections.abc import Hashable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
 from podom.output import aligned
+from podom.reports.text import wrap
 from posets import GroupComparison, Pair, Verdict
 from posets.dominance.orders import ORDERS
 from posets.space import Axis
 from posets.text import decimal, label, listing, percent, short
 
-MAX_WIDTH = 100
 MAX_CONDITIONS = 6
 MAX_GROUPS_IN_FULL = 4
 CAVEAT = "These verdicts describe the data as given. They are not tests, and say nothing of the population."
 
 
 def report(result: GroupComparison) -> Iterator[str]:
-    yield from _wrap(f"Outcomes: {'; '.join(map(_describe_axis, result.axes))}.")
-    yield from _wrap(f"Groups: {', '.join(_describe_group(result, name) for name in result.totals)}.")
+    yield from wrap(f"Outcomes: {'; '.join(map(_describe_axis, result.axes))}.")
+    yield from wrap(f"Groups: {', '.join(_describe_group(result, name) for name in result.totals)}.")
     if result.missing != "error":
-        yield from _wrap(_describe_missing(result))
+        yield from wrap(_describe_missing(result))
     if len(result.totals) <= MAX_GROUPS_IN_FULL:
         for pair in result.pairs:
             yield ""
@@ -32,23 +29,13 @@ def report(result: GroupComparison) -> Iterator[str]:
         yield ""
         yield from _in_brief(result)
     yield ""
-    yield from _wrap(CAVEAT)
+    yield from wrap(CAVEAT)
 
 
 def claim_lines(verdict: Verdict, better: str, worse: str, axes: Sequence[Axis]) -> list[str]:
     outcome = "holds" if verdict else "is refuted"
     opening = f"The claim {better} >= {worse} {outcome} in the {verdict.order} order."
-    return ["", *_wrap(opening if verdict else f"{opening} {_shortfall(verdict, better, worse, axes)}")]
-
-
-def _wrap(text: str, indent: str = "") -> list[str]:
-    """Break a paragraph into lines for a terminal; for a file or a pipe it stays whole."""
-    if not sys.stdout.isatty():
-        return [indent + text]
-    width = min(MAX_WIDTH, shutil.get_terminal_size().columns)
-    return textwrap.wrap(
-        text, width, initial_indent=indent, subsequent_indent=" " * len(indent), break_on_hyphens=False
-    )
+    return ["", *wrap(opening if verdict else f"{opening} {_shortfall(verdict, better, worse, axes)}")]
 
 
 def _describe_axis(axis: Axis) -> str:
@@ -80,19 +67,19 @@ def _in_full(pair: Pair, axes: Sequence[Axis]) -> Iterator[str]:
         pair = pair.converse()
     a, b, strong = label(pair.a), label(pair.b), pair.strong
     if strong.relation == "equal":
-        yield from _wrap(f"{a} and {b} are equal: they have the same distribution of outcomes.")
+        yield from wrap(f"{a} and {b} are equal: they have the same distribution of outcomes.")
     elif strong.relation == "dominates":
-        yield from _wrap(
+        yield from wrap(
             f"{a} dominates {b}: however the outcomes are scored, as long as better ones score no less, "
             f"{a} has at least the mean score of {b}."
         )
     else:
-        yield from _wrap(
+        yield from wrap(
             f"Neither {a} nor {b} dominates: which is better depends on how the outcomes are weighed."
         )
     for verdict, p, q in (strong.forward, a, b), (strong.backward, b, a):
         if not verdict:
-            yield from _wrap(_shortfall(verdict, p, q, axes), "  - ")
+            yield from wrap(_shortfall(verdict, p, q, axes), "  - ")
     rows = [["order", "verdict", f"shortfall of {a}", f"shortfall of {b}"]]
     for order in ORDERS:
         found = pair.comparisons.get(order)
@@ -101,14 +88,14 @@ def _in_full(pair: Pair, axes: Sequence[Axis]) -> Iterator[str]:
     yield ""
     yield from ("  " + line for line in aligned(rows))
     if pair.refusal:
-        yield from _wrap(f"Not computed: {pair.refusal}.", "  ")
+        yield from wrap(f"Not computed: {pair.refusal}.", "  ")
 
 
 def _in_brief(result: GroupComparison) -> Iterator[str]:
     for name in result.totals:
         beaten = [pair.b for pair in result.pairs if pair.a == name and pair.strong.relation == "dominates"]
         beaten += [pair.a for pair in result.pairs if pair.b == name and pair.strong.relation == "dominated"]
-        yield from _wrap(f"{name} dominates {listing(beaten, 20) or 'no other group'}.")
+        yield from wrap(f"{name} dominates {listing(beaten, 20) or 'no other group'}.")
     rows = [["a", "b", "shortfall of a", "shortfall of b", *ORDERS]]
     for pair in result.pairs:
         gaps = short(pair.strong.forward.gap), short(pair.strong.backward.gap)
@@ -116,7 +103,7 @@ def _in_brief(result: GroupComparison) -> Iterator[str]:
     yield ""
     yield from ("  " + line for line in aligned(rows))
     if refusal := next((pair.refusal for pair in result.pairs if pair.refusal), None):
-        yield from _wrap(f"Not computed: {refusal}.", "  ")
+        yield from wrap(f"Not computed: {refusal}.", "  ")
     yield ""
     yield "Shortfalls are in the strong order; --claim 'a>=b' says on which outcomes."
 

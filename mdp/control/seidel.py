@@ -1,0 +1,155 @@
+"""The steps of modified policy iteration on sparse matrices."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from mdp.control.evaluation import Task
+from posets.graph import Arcs
+from posets.kernels import Floats, Ints, Offsets, inline, kernel
+
+_SWEEPS = 8
+
+
+class _Model(NamedTuple):
+    arcs: Arcs
+    rates: Floats
+    rewards: Floats  # minus infinity where the action is not available
+    leaving: Floats  # the chance of stopping or moving
+    discount: float
+
+
+class _Chosen(NamedTuple):
+    """The rows of the policy, side by side and divided by their chance of leaving."""
+
+    policy: Ints
+    arcs: Arcs  # with room for each state's longest row
+    end: Offsets
+    chances: Floats
+    rewards: Floats
+
+
+class SparseSweeper:
+    """Gauss-Seidel sweeps, to and fro, which carry good news far in one pass."""
+
+    def __init__(self, task: Task) -> None:
+        rates, discount, size = task.moves.rates, task.discount, task.moves.size
+        arcs = Arcs(rates.indptr.astype(np.uint32), rates.indices.astype(np.uint32))
+        leaving = 1 - discount + discount * task.moves.outflow
+        self._model = _Model(arcs, rates.data, task.offers.ravel(), leaving, discount)
+        start = np.append(0, task.moves.by_action(np.diff(rates.indptr)).max(axis=0).cumsum()).astype(
+            np.uint32
+        )
+        self.policy, self.values, self._steps = (
+            task.offers.argmax(axis=0),
+            np.zeros(size),
+            np.empty((_SWEEPS, size)),
+        )
+        room = Arcs(start, np.empty(start[-1], np.uint32))
+        self._chosen = _Chosen(
+            self.policy, room, np.empty(size, np.uint32), np.empty(start[-1]), np.empty(size)
+        )
+        self._backward, self._switches, self._scratch = False, size, np.empty(len(task.rewards))
+        _choose_all(self._model, self._chosen)
+
+    def improve(self) -> float:
+        self._backward = not self._backward
+        low, high, self._switches = _improve(
+            self._model, self._chosen, self.values, self._scratch, self._backward, 1.0
+        )
+        return high - low
+
+    def residuals(self) -> tuple[float, float]:
+        return _improve(self._model, self._chosen, self.values, self._scratch, False, 0.0)[:2]
+
+    def evaluate(self, goal: float) -> float:
+        """Sweep, then move to the combination of the iterates that changes least (reduced-rank extrapolation).
+
+        That removes the few patterns of error which a discount near 1 lets linger.
+        """
+        for step in self._steps:
+            _evaluate(self._chosen, self.values, step)
+            if max(step.max(), -step.min()) <= goal / 4:
+                return 0
+        steps = self._steps
+        products = steps @ steps.T
+        sizes = np.sqrt(products.diagonal())
+        if not 0 < sizes.min() <= sizes.max() < np.inf:
+            return 1
+        weights = (
+            np.linalg.solve(products / np.outer(sizes, sizes) + 1e-14 * np.eye(_SWEEPS), sizes[0] / sizes)
+            / sizes
+        )
+        weights /= weights.sum()
+        if (left := math.sqrt(abs(weights @ products @ weights))) > sizes[-1] / 2:
+            return sizes[-1] / sizes[0]
+        self.values -= (np.cumsum(weights) - weights) @ steps
+        return left / sizes[0]
+
+    def spread(self, policy: Ints, values: Floats) -> Ints:
+        """A better policy, from one and its values."""
+        self.policy[:], self.values[:] = policy, values
+        for _ in range(10):
+            self.improve()
+            if self._backward and not self._switches:
+                break
+        return self.policy.copy()
+
+
+@kernel
+def _choose_all(model: _Model, chosen: _Chosen) -> None:
+    for state in range(len(chosen.policy)):
+        _choose(model, chosen, state, chosen.policy[state])
+
+
+@inline
+def _choose(model: _Model, chosen: _Chosen, state: int, action: int) -> None:
+    row, at = action * len(chosen.policy) + state, int(chosen.arcs.start[state])
+    for arc in range(model.arcs.start[row], model.arcs.start[row + 1]):
+        chosen.arcs.head[at] = model.arcs.head[arc]
+        chosen.chances[at] = model.discount * model.rates[arc] / model.leaving[row]
+        at += 1
+    chosen.policy[state], chosen.end[state] = action, at
+    chosen.rewards[state] = model.rewards[row] / model.leaving[row]
+
+
+@kernel
+def _improve(
+    model: _Model, chosen: _Chosen, values: Floats, residuals: Floats, backward: bool, step: float
+) -> tuple[float, float, int]:
+    """Returns the least and the greatest residual, and the number of changes of action."""
+    size, low, high, switches = len(values), math.inf, -math.inf, 0
+    for count in range(size):
+        state = np.uint64(size - 1 - count if backward else count)
+        best, value = -math.inf, values[state]
+        for action in range(len(residuals)):
+            row, onward = np.uint64(action * size) + state, 0.0
+            for arc in range(model.arcs.start[row], model.arcs.start[row + np.uint64(1)]):
+                onward += model.rates[arc] * values[model.arcs.head[arc]]
+            residuals[action] = model.rewards[row] + model.discount * onward - model.leaving[row] * value
+            best = best if best > residuals[action] else residuals[action]
+        if best - residuals[chosen.policy[state]] > 1e-15 * abs(value):
+            _choose(model, chosen, np.int64(state), residuals.argmax())
+            switches += 1
+        values[state] += step * best / model.leaving[chosen.policy[state] * size + np.int64(state)]
+        low, high = low if low < best else best, high if high > best else best
+    return low, high, switches
+
+
+@kernel
+def _evaluate(chosen: _Chosen, values: Floats, change: Floats) -> None:
+    for state in range(len(values)):
+        change[state] = -values[state]
+        _update(chosen, values, np.uint64(state))
+    for state in range(len(values) - 1, -1, -1):
+        _update(chosen, values, np.uint64(state))
+        change[state] += values[state]
+
+
+@inline
+def _update(chosen: _Chosen, values: Floats, state: np.uint64) -> None:
+    value = chosen.rewards[state]
+    for arc in range(chosen.arcs.start[state], chosen.end[state]):
+        value += chosen.chances[arc] * values[chosen.arcs.head[arc]]
+    values[state] = value

@@ -1,0 +1,38 @@
+"""Probabilities from a file: rounded distributions are rescaled, and short numbers stay exact."""
+
+from collections.abc import Callable, Iterable
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+SLACK = 1e-3
+MAX_EXACT_STATES = 60
+_MAX_EXACT_PLACES = 12  # with more, a number is a printed float, whose last digits mean nothing
+
+
+def may_stay_exact(states: int, numbers: Iterable[Any]) -> bool:
+    places = (
+        -int(number.as_tuple().exponent)
+        for number in numbers
+        if isinstance(number, Decimal) and number.is_finite()
+    )
+    return states <= MAX_EXACT_STATES and max(places, default=0) <= _MAX_EXACT_PLACES
+
+
+def as_numbers(numbers: Iterable[Any], exact: bool) -> np.ndarray:
+    if exact:
+        return np.fromiter(map(Fraction, numbers), object)
+    return np.array([float(Decimal(number) if isinstance(number, int) else number) for number in numbers])
+
+
+def is_near_one(sums: np.ndarray) -> np.ndarray:
+    return np.abs(sums.astype(float) - 1) <= SLACK * (1 + 1e-9)
+
+
+def check_sums(sums: np.ndarray, say: Callable[[int], str], advice: str = "") -> dict[int, float]:
+    """Refuse a sum that is far from 1. Returns those that rescaling will change by more than rounding."""
+    for place in np.flatnonzero(~is_near_one(sums))[:1].tolist():
+        raise ValueError(f"the chances of {say(place)} sum to {float(sums[place]):.12g}, not 1{advice}")
+    return {place: float(sums[place]) for place in np.flatnonzero(np.abs(sums - 1) > 1e-13).tolist()}

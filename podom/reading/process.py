@@ -1,0 +1,154 @@
+"""A decision process and its policies, from long tables."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from mdp import MDP
+from podom.reading import chances
+from podom.reading.spelling import Names
+from podom.reading.table import Table, refuse_look_alikes
+
+MAX_PAIRS = 100_000_000  # states times actions
+_NEXT = "next", "next_state", "next state"
+
+
+class ProcessFile(NamedTuple):
+    mdp: MDP
+    is_exact: bool
+    rescaled: int  # distributions that were rounded
+
+
+def read_process(path: str, sheet: str | None, decimal: str | None, match_case: bool) -> ProcessFile:
+    """One row for each move: state, action, next, probability, reward."""
+    table = Table(path, ["state", "action"], ["probability", "reward"], sheet, decimal)
+    if (next_column := next(filter(table.find, _NEXT), None)) is None:
+        raise ValueError(
+            f"{path} has no column 'next' for the state that a move leads to; it has {table.header}"
+        )
+    origin, target = (_filled(table, table.labels(name, match_case=True)) for name in ("state", next_column))
+    if not match_case:
+        refuse_look_alikes(
+            pd.concat([origin.astype(object), target.astype(object)]).rename(f"state or {next_column}")
+        )
+    (state, states), (action, actions) = (
+        origin.factorize(),
+        _filled(table, table.labels("action", match_case)).factorize(),
+    )
+    states, actions = pd.Index(states.tolist()), actions.tolist()
+    if len(states) * len(actions) > MAX_PAIRS:
+        raise ValueError(
+            f"{path} has {len(states):,} states and {len(actions):,} actions; the limit is {MAX_PAIRS:,} pairs"
+        )
+    successor = states.get_indexer(target.astype(object))
+    for row in target.index[successor < 0][:1]:
+        raise ValueError(
+            f"{path}, row {row}: state {target[row]!r} has no rows of its own; if nothing follows it, "
+            "add one that leads back to it with reward 0"
+        )
+    probability, reward = (
+        _filled(table, table.numbers(name, masses=True)) for name in ("probability", "reward")
+    )
+    is_exact = chances.may_stay_exact(len(states), [*probability.unique(), *reward.unique()])
+    pair, pairs = pd.factorize(state * len(actions) + action)
+    names = [divmod(code, len(actions)) for code in pairs.tolist()]
+    shares, rescaled = _shares(
+        table,
+        probability,
+        pair,
+        is_exact,
+        lambda k: f"state {states[names[k][0]]!r}, action {actions[names[k][1]]!r}",
+    )
+    rewards, available = (np.zeros((len(states), len(actions)), kind) for kind in (shares.dtype, bool))
+    np.add.at(rewards, (state, action), shares * _numbers(table, reward, is_exact))
+    available[state, action], shape = True, (len(states), len(states))
+    if is_exact:
+        transitions: Any = np.zeros((len(actions), *shape), object)
+        np.add.at(transitions, (action, state, successor), shares)
+    else:
+        stacked = csr_array(
+            (shares, (action * len(states) + state, successor)), (len(actions) * len(states), len(states))
+        )
+        transitions = [
+            stacked[first : first + len(states)] for first in range(0, stacked.shape[0], len(states))
+        ]
+    return ProcessFile(
+        MDP(transitions, rewards, available, states=states.tolist(), actions=actions), is_exact, rescaled
+    )
+
+
+def read_policy(path: str, process: ProcessFile, decimal: str | None) -> tuple[np.ndarray, int]:
+    """Rows of state, action and, for a randomised policy, probability. Also counts the rounded distributions."""
+    table, mdp = Table(path, ["state", "action"]), process.mdp
+    if is_randomised := bool(table.find("probability")):
+        table = Table(path, ["state", "action"], ["probability"], decimal=decimal)
+    state, action = (
+        _codes(table, name, list(map(str, known)))
+        for name, known in (("state", mdp.states), ("action", mdp.actions))
+    )
+    probability = (
+        _filled(table, table.numbers("probability", masses=True))
+        if is_randomised
+        else pd.Series(1, range(len(state)))
+    )
+    is_exact, (group, given) = (
+        process.is_exact and chances.may_stay_exact(0, probability.unique()),
+        pd.factorize(state),
+    )
+    if not is_randomised and len(given) < len(state):
+        twice = mdp.states[state[pd.Index(state).duplicated().argmax()]]
+        raise ValueError(f"{path} has several rows for state {twice!r}, but no column 'probability'")
+    shares, rescaled = _shares(
+        table, probability, group, is_exact, lambda k: f"the actions in state {mdp.states[given[k]]!r}"
+    )
+    available = mdp.available
+    policy = (available & (available.sum(axis=1) == 1)[:, np.newaxis]).astype(int).astype(shares.dtype)
+    policy[given] = 0
+    np.add.at(policy, (state, action), shares)
+    for omitted in np.flatnonzero(policy.sum(axis=1) == 0)[:1]:
+        raise ValueError(f"{path} gives no action for state {mdp.states[omitted]!r}")
+    return policy, rescaled
+
+
+def _filled(table: Table, column: pd.Series) -> pd.Series:
+    if column.hasnans:
+        raise ValueError(
+            f"{table.path}, row {column.isna().idxmax()}, column {column.name!r}: the value is missing"
+        )
+    return column
+
+
+def _codes(table: Table, name: str, known: list[str]) -> np.ndarray:
+    column = _filled(table, table.levels(name, Names(known))).astype(object)
+    codes = pd.Index(known).get_indexer(column)
+    for row in column.index[codes < 0][:1]:
+        raise ValueError(f"{table.path}, row {row}: the model has no {name} {column[row]!r}")
+    return codes
+
+
+def _numbers(table: Table, column: pd.Series, is_exact: bool) -> np.ndarray:
+    codes, distinct = column.factorize()
+    for code in [code for code, number in enumerate(distinct.tolist()) if abs(number) > 1e300][:1]:
+        raise ValueError(
+            f"{table.path}, row {column.index[codes == code][0]}: the {column.name} is not finite"
+        )
+    return chances.as_numbers(distinct.tolist(), is_exact)[codes]
+
+
+def _shares(
+    table: Table, column: pd.Series, group: np.ndarray, is_exact: bool, say: Any
+) -> tuple[np.ndarray, int]:
+    """The probabilities, scaled to sum to 1 in each group."""
+    values = _numbers(table, column, is_exact) / (
+        100 if column.name and table.is_in_percent(column.name) else 1
+    )
+    for place in np.flatnonzero(values < 0)[:1]:
+        raise ValueError(
+            f"{table.path}, row {column.index[place]}: a chance of {say(group[place])} is negative"
+        )
+    sums = np.zeros(group.max() + 1, values.dtype)
+    np.add.at(sums, group, values)
+    rescaled = chances.check_sums(sums, lambda place: f"{say(place)} in {table.path}")
+    return values / sums[group], len(rescaled)

@@ -1,0 +1,127 @@
+"""The report of `podom stationary`."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from mdp import Monotonicity
+from podom.output import aligned
+from podom.reading.matrix import ChainFile
+from podom.reports.text import figure, for_json, wrap
+from posets.text import listing, rational
+
+MAX_ROWS, MAX_CLASSES = 30, 8  # on the terminal
+
+
+class ChainReport:
+    def __init__(self, file: ChainFile, monotonicity: Monotonicity | None, sensitivity: bool) -> None:
+        self._file, self._monotonicity, chain = file, monotonicity, file.chain
+        self._states = list(map(str, chain.states))
+        self._classes, self._periods = chain.recurrent_classes(), chain.periods()
+        self._laws, self._transient = chain.stationary_distributions(), chain.transient_states()
+        self._absorption = chain.absorption() if self._transient else None
+        self._times = chain.absorption_time() if self._transient else None
+        self._numbers = chain.condition_numbers() if sensitivity else {}
+        self._coefficient = chain.ergodic_coefficient() if sensitivity else None
+
+    def lines(self) -> Iterator[str]:
+        if rescaled := self._file.rescaled:
+            sums = listing([f"{state} ({total:.10g})" for state, total in rescaled.items()], 8)
+            yield from wrap(f"Rows that did not quite sum to 1 were rescaled: {sums}.")
+        yield from wrap(self._summary())
+        if len(self._classes) > 1:
+            for number, (states, period) in enumerate(
+                zip(self._classes[:MAX_CLASSES], self._periods, strict=False), 1
+            ):
+                yield f"  class {number}: {listing(states)}" + f" (period {period})" * (period > 1)
+        columns, shown = dict(list(self._columns().items())[: 3 + MAX_CLASSES]), np.arange(len(self._states))
+        if len(shown) > MAX_ROWS:
+            shown = np.sort(np.argsort(-columns["stationary"].astype(float), kind="stable")[:MAX_ROWS])
+        rows = [
+            [self._states[state], *(figure(column[state]) for column in columns.values())] for state in shown
+        ]
+        yield from ["", *aligned([["state", *columns], *rows])]
+        if len(shown) < len(self._states) or len(columns) < len(self._columns()):
+            yield f"This is part of the table, for the {len(shown)} likeliest states; --output FILE writes all of it."
+        if self._coefficient is not None:
+            yield from ["", f"Ergodic coefficient: {figure(self._coefficient)}. Condition numbers:"]
+            yield from aligned([["", name, figure(number)] for name, number in self._numbers.items()])
+        if (result := self._monotonicity) is not None:
+            verdict = f"The chain is {'' if result else 'not '}monotone in the {result.order} order"
+            yield from ["", *wrap(f"{verdict}." if result else f"{verdict}: {result.witness}.")]
+
+    def table(self) -> Iterator[list[str]]:
+        columns = self._columns()
+        yield ["state", *columns]
+        for state, *values in zip(
+            self._states, *(column.tolist() for column in columns.values()), strict=True
+        ):
+            yield [state, *map(_cell, values)]
+
+    def to_dict(self) -> dict[str, Any]:
+        figures = {
+            "stationary": self._laws[0] if len(self._laws) == 1 else None,
+            "stationary_distributions": self._laws,
+            "absorption": self._absorption,
+            "absorption_time": self._times,
+        }
+        data: dict[str, Any] = {"states": self._states, "rescaled": self._file.rescaled}
+        data |= {"recurrent_classes": self._classes, "periods": self._periods, "transient": self._transient}
+        data |= _each(for_json, figures) | {
+            "exact": _each(rational, figures) if self._file.is_exact else None
+        }
+        if self._coefficient is not None:
+            data["ergodic_coefficient"] = float(self._coefficient)
+            data["condition_numbers"] = {name: for_json(number) for name, number in self._numbers.items()}
+        if (result := self._monotonicity) is not None:
+            data["monotone"] = {"order": result.order, "holds": result.holds, "witness": None}
+            if result.witness:
+                lower, upper, verdict = result.witness
+                laws = {
+                    name: {state: str(mass) for state, mass in law.items()}
+                    for name, law in (("lower", lower), ("upper", upper))
+                }
+                inside = [state for state in self._states if state in (verdict.witness or ())]
+                data["monotone"]["witness"] = laws | {"set": inside, "gap": float(verdict.gap)}
+        return data
+
+    def _summary(self) -> str:
+        size, count, transient = len(self._states), len(self._classes), len(self._transient)
+        opening = f"{size:,} state{'s' * (size > 1)}" + f", of which {transient:,} transient" * (
+            transient > 0
+        )
+        if count > 1:
+            return f"{opening}. There are {count:,} recurrent classes, each with its own stationary distribution:"
+        kind = "aperiodic" if self._periods[0] == 1 else f"with period {self._periods[0]}"
+        if not transient:
+            return f"{opening}: irreducible, {kind}."
+        return f"{opening}. The chain ends in {{{listing(self._classes[0])}}}, {kind}."
+
+    def _columns(self) -> dict[str, np.ndarray]:
+        """A state's stationary chance is that within its class."""
+        columns = {"stationary": self._laws.sum(axis=0)}
+        if len(self._classes) > 1:
+            numbers = {state: number for number, states in enumerate(self._classes, 1) for state in states}
+            columns = {
+                "class": np.array([numbers.get(state, "none") for state in self._states], object)
+            } | columns
+        if self._times is not None and self._absorption is not None:
+            columns["steps to absorption"] = self._times
+            for number, (states, chances) in enumerate(
+                zip(self._classes, self._absorption.T, strict=True), 1
+            ):
+                columns[f"ends in {states[0]}" if len(states) == 1 else f"ends in class {number}"] = chances
+        return columns
+
+
+def _each(convert: Any, figures: dict[str, Any]) -> dict[str, Any]:
+    return {
+        name: None if values is None else np.frompyfunc(convert, 1, 1)(values).tolist()
+        for name, values in figures.items()
+    }
+
+
+def _cell(value: Any) -> str:
+    return str(value) if isinstance(value, str | int) else repr(float(value) if value < 1e308 else math.inf)
