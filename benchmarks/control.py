@@ -99,7 +99,7 @@ def policies() -> Iterator[Row]:
             f"regret with its bounds, maze of {side * side:,}",
             duration(best(partial(regret, model, target, learned))[0]),
         )
-    for sizes, horizon in (6, 6), (12, 12), (20, 24):
+    for sizes, horizon in (6, 6), (12, 12), (14, 18):
         model = treatment(sizes, horizon)
         with warnings.catch_warnings(action="ignore"):
             seconds, result = best(partial(model.improve, [1] * sizes))

@@ -1,7 +1,7 @@
 """What follows from which moves are possible: classes, periods and reachability."""
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order, connected_components, dijkstra
 
 from mdp import matrices
@@ -51,16 +51,11 @@ def periods(matrix: Matrix, recurrent: list[np.ndarray], class_of: np.ndarray) -
     return result.tolist()
 
 
-def search(graph: csr_array, origins: Flags) -> np.ndarray:
-    """For each state, the one before it on a shortest path from the origins; negative if there is none."""
-    size = len(origins)
-    with_source = vstack([graph, csr_array(origins[np.newaxis].astype(float))], format="csr")
-    with_source.resize(size + 1, size + 1)
-    return breadth_first_order(with_source, size)[1][:size]
-
-
 def reachable(rates: Matrix, origins: Flags) -> Flags:
-    return search(matrices.pattern(rates), origins) >= 0
+    size, graph = len(origins), matrices.pattern(rates)
+    heads, starts = np.append(graph.indices, np.flatnonzero(origins)), np.append(graph.indptr, graph.nnz + origins.sum())
+    with_source = csr_array((np.ones(len(heads)), heads, starts), (size + 1, size + 1))
+    return breadth_first_order(with_source, size)[1][:size] >= 0
 
 
 def sure_to_reach(rates: Matrix, targets: Flags) -> Flags:

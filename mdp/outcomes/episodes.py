@@ -1,7 +1,7 @@
 """Episodes on numbered states: where a policy ends, and which policy is best for a utility."""
 
 from dataclasses import dataclass, replace
-from fractions import Fraction
+from decimal import Decimal
 from functools import cached_property
 
 import numpy as np
@@ -50,47 +50,34 @@ class Episodes:
             labels, is_closed = structure.classes(rates)
             raise NeverEnds(int(np.argmax(is_stuck & is_closed[labels])))
         visits = solvers.StoppedAt(rates, self.is_end | ~reached).visits(self.start)
-        return visits, self._by_outcome(self.start + rates.T @ visits)
+        ends = np.flatnonzero(self.is_end)
+        return visits, self._by_outcome(self.start[ends] + rates.T[ends] @ visits)
 
     @cached_property
     def ended_at_start(self) -> np.ndarray:
-        return self._by_outcome(self.start)
+        return self._by_outcome(self.start[self.is_end])
 
     def _by_outcome(self, arrivals: np.ndarray) -> np.ndarray:
         law = np.zeros(self.outcomes, arrivals.dtype)
-        np.add.at(law, self.outcome[self.is_end], arrivals[self.is_end])
+        np.add.at(law, self.outcome[self.is_end], arrivals)
         return law
 
     @cached_property
-    def safe(self) -> tuple[Flags, Ints]:
-        """The actions after which the episode can still be sure to end, and a policy of them that is."""
-        graph, size, safe = matrices.pattern(self.moves.rates), self.moves.size, self.available
-        rows, targets, _ = matrices.entries(graph)
+    def safe(self) -> Flags:
+        """The actions after which the episode can still be sure to end."""
+        graph, safe = matrices.pattern(self.moves.rates), self.available
         while True:
-            kept = safe.ravel()[rows]
-            backward = matrices.assemble(targets[kept], rows[kept] % size, np.ones(kept.sum()), (size, size))
-            nearer = structure.search(backward, self.is_end)
-            narrowed = safe & (nearer >= 0) & (self.moves.by_action(graph @ (nearer < 0)) == 0)
+            is_lost = ~structure.reachable(self.backward(safe), self.is_end)
+            narrowed = safe & ~is_lost & (self.moves.by_action(graph @ is_lost) == 0)
             if (narrowed == safe).all():
-                break
+                return safe
             safe = narrowed
-        policy, chosen = self.available.argmax(axis=0), rows[kept & (nearer[rows % size] == targets)]
-        policy[chosen % size] = chosen // size
-        return safe, policy
 
-    def best_response(self, utility: np.ndarray, policy: Ints) -> tuple[Ints, np.ndarray]:
-        """The safe policy of greatest expected utility, and its values, by policy iteration from another.
-
-        Only strict gains are taken up, so no policy on the way can go round in circles.
-        """
-        safe, at_end = self.safe[0], np.where(self.is_end, utility[self.outcome], 0)
-        while True:
-            rates = self.moves.under(policy).rates
-            values = at_end + solvers.StoppedAt(rates, ~safe.any(axis=0)).totals(rates @ at_end)
-            gains = np.where(safe, self.moves.drift(values), 0)
-            if not (better := (gains > 0).any(axis=0)).any():
-                return policy, values
-            policy = np.where(better, gains.argmax(axis=0), policy)
+    def backward(self, actions: Flags) -> matrices.Matrix:
+        """The moves that some actions allow, reversed."""
+        rows, targets, _ = matrices.entries(self.moves.rates)
+        kept, size = actions.ravel()[rows], self.moves.size
+        return matrices.assemble(targets[kept], rows[kept] % size, np.ones(kept.sum()), (size, size))
 
 
 def meant(values: np.ndarray, rows: np.ndarray, kind: Kind) -> np.ndarray:
@@ -98,19 +85,31 @@ def meant(values: np.ndarray, rows: np.ndarray, kind: Kind) -> np.ndarray:
 
     Other floats keep their binary value. The largest entry of each row makes its sum exactly 1.
     """
-    closeness, most = (1e-14, 10**6) if kind is Kind.FLOAT else (2e-7, 10**3)
-
-    def read(value: float) -> fmpq:
-        simple = Fraction(value).limit_denominator(most)
-        if abs(simple - value) > closeness * value:
-            simple = Fraction(text) if len(text := f"{value:.15g}") < 12 else Fraction(value)
-        return fmpq(simple.numerator, simple.denominator)
-
     distinct, inverse = np.unique(floats := np.asarray(values, float), return_inverse=True)
-    exact = np.fromiter(map(read, distinct.tolist()), object)[inverse]
+    closeness, most = (1e-14, 10**6) if kind is Kind.FLOAT else (2e-7, 10**3)
+    simple = _denominators(distinct, closeness, most)
+    exact = np.fromiter(map(_read, distinct.tolist(), simple.tolist()), object)[inverse]
     sums = np.zeros(rows.max(initial=0) + 1, object)
     np.add.at(sums, rows, exact)
     order = np.lexsort((-floats, rows))
     largest = order[(np.diff(rows[order], prepend=-1) > 0) & (floats[order] > 0)]
     exact[largest] += 1 - sums[rows[largest]]
     return exact
+
+
+def _denominators(values: np.ndarray, closeness: float, most: int) -> np.ndarray:
+    """Of the first convergent of each continued fraction that is close enough; 0 if none is small enough."""
+    found, before, bottom, rest = np.zeros(len(values), int), np.zeros(len(values)), np.ones(len(values)), values
+    with np.errstate(all="ignore"):
+        while (is_open := (found == 0) & (bottom <= most)).any():
+            is_close = is_open & (np.abs(np.round(values * bottom) / bottom - values) <= closeness * values)
+            found[is_close], rest = bottom[is_close], 1 / (rest % 1)
+            before, bottom = bottom, before + bottom * np.floor(rest)
+    return found
+
+
+def _read(value: float, denominator: int) -> fmpq:
+    if denominator:
+        return fmpq(round(value * denominator), denominator)
+    is_short_decimal = float(text := f"{value:.8g}") == value
+    return fmpq(*(Decimal(text) if is_short_decimal else value).as_integer_ratio())

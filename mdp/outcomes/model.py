@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from mdp import matrices
 from mdp.arithmetic import Kind, to_rationals
 from mdp.chains import structure
 from mdp.inputs.laws import Given, read_policy, read_start
@@ -37,7 +36,7 @@ class Improvement:
     policy: Any = None  # if not: one that dominates it and is itself undominated
     comparison: Comparison | None = None  # of that policy with the given one
     utility: dict[Hashable, Fraction] | None = None  # if so: strictly increasing, and no policy has more
-    values: dict[Hashable, Fraction] | None = None  # the most expected utility from each state
+    values: dict[Hashable, Fraction] | None = None  # from each state, a ceiling that no action can raise
 
     def __bool__(self) -> bool:
         raise ValueError("an Improvement is neither true nor false; look at .optimal")
@@ -179,7 +178,7 @@ class OutcomeMDP:
             )
         cone = Cone.of_covers(self._poset._hasse) if family is None else Cone.of_family(family)
         answer, export = room_to_improve(self._exact, chances, cone), Kind.FRACTION.export
-        if answer.room:
+        if answer.has_room:
             p, q = (export(self._exact.follow(each)[1]) for each in (answer.policy, chances))
             comparison = compare(p, q, self._poset, order, max(self._kind, given.kind).tolerance)
             if comparison.relation == "dominates":
@@ -190,7 +189,7 @@ class OutcomeMDP:
                 )
         least, can_end = (
             answer.utility.min(),
-            np.flatnonzero(self._exact.safe[0].any(axis=0) | self._exact.is_end),
+            np.flatnonzero(self._exact.safe.any(axis=0) | self._exact.is_end),
         )
         utility = dict(zip(self._poset, export(answer.utility - least).tolist(), strict=True))
         values = zip(
@@ -242,15 +241,13 @@ class OutcomeMDP:
 
     def state_ranks(self) -> np.ndarray:
         """The best Pareto rank, among the outcomes that occur, of one that each state can lead to; else 0."""
-        outcome, moves = self._episodes.outcome, self._choices.moves
+        outcome = self._episodes.outcome
         occurring = np.unique(outcome[outcome >= 0])
         by_outcome = np.zeros(len(self._poset) + 1, int)
         by_outcome[occurring] = list(
             self._poset.restrict(self._poset._names(occurring)).pareto_ranks().values()
         )
-        rows, targets, _ = matrices.entries(moves.rates)
-        backward = matrices.assemble(targets, rows % moves.size, np.ones(len(rows)), (moves.size, moves.size))
-        ranks = np.zeros(moves.size, int)
+        backward, ranks = self._episodes.backward(self._choices.available), np.zeros(len(outcome), int)
         for rank in range(by_outcome.max(), 0, -1):
             ranks[structure.reachable(backward, by_outcome[outcome] == rank)] = rank
         return ranks

@@ -51,7 +51,7 @@ def rank_policies(episodes: Episodes, poset: Poset, family: np.ndarray | None, p
 
 def _policies(episodes: Episodes, rows: list[Row]) -> Iterator[np.ndarray]:
     """Depth first: choose an action for each state in the order in which states are first reached."""
-    size, safe = episodes.moves.size, episodes.safe[0]
+    size, safe = episodes.moves.size, episodes.safe
     options, is_end = [np.flatnonzero(column).tolist() for column in safe.T], episodes.is_end.tolist()
     reached = [state for state in np.flatnonzero(episodes.start).tolist() if not is_end[state]]
     policy, seen = np.full(size, -1, np.min_scalar_type(-len(safe) - 1)), set(reached)

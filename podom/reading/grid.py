@@ -1,6 +1,8 @@
 """Finding a square of numbers in a file, with whatever names stand above it and beside it."""
 
 import csv
+from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from decimal import Decimal
 from itertools import islice
@@ -88,45 +90,49 @@ def _choose_sheet(data: bytes, path: str, sheet: str | None) -> tuple[bytes, boo
 
 def _arranged(header: list[str], body: list[list[str]], numbers: list[int], path: str) -> Grid:
     """Names that are numbers show only in the shape: a row or a column too many, or an empty corner."""
-    width = max(map(len, body))
-    if len(set(map(len, body[1:]))) > 1 or (len(body[0]) not in (width, width - 1) and len(body) > 1):
-        body = [row + [""] * (width - len(row)) for row in body]
+    if _is_total(next(filter(str.strip, body[-1]))) and len(body) > 1:
+        body, numbers = body[:-1], numbers[:-1]
     if _is_header(body):
         header, body, numbers = body[0], body[1:], numbers[1:]
-    top = [tidy(cell) for cell in header if cell.strip()]
+    size, width = len(body), max(map(len, body))
     body = [row + [""] * (width - len(row)) for row in body]
-    first, last = 0, width
-    while last - first > len(body) and not any(row[first].strip() for row in body):
-        first += 1
-    while last - first > len(body) + _has_words(body, first) and not any(
-        row[last - 1].strip() for row in body
-    ):
-        last -= 1
-    if top and loosely(top[-1]) in TOTALS | {"sum"} and last - first > len(body):
-        top, last = top[:-1], last - 1
-    size, side = len(body), [tidy(row[first]) for row in body]
+    worded = [column for column in range(width) if _has_words(body, column)]
+    header = _over_columns(list(map(tidy, header)), width, size)
+    columns = [column for column in range(width) if column not in worded and not _is_total(header[column])]
+    for column in columns[::-1]:  # margins; within the square, an empty cell is 0
+        if len(columns) > size and not header[column] and not any(row[column].strip() for row in body):
+            columns.remove(column)
     are_laws = all(_total(row) == 1 for row in body[:2])
-    has_side = _has_words(body, first) or (last - first == size + 1 and _could_name(side) and not are_laws)
-    if last - first - has_side != size:
-        lacking = [
-            name for name in top[-(last - first - has_side) :] if has_side and not Names(side).find(name)
-        ]
+    if not worded and len(columns) == size + 1 and not are_laws:
+        worded = [columns.pop(0)] if _could_name([tidy(row[columns[0]]) for row in body]) else []
+    side, top = [tidy(row[worded[0]]) for row in body if worded], [header[column] for column in columns]
+    if len(columns) != size:
+        lacking = [name for name in top if side and name and not Names(side).find(name)]
         raise ValueError(
             f"the matrix in {path} is not square: rows {numbers[0]} to {numbers[-1]} hold {size:,} rows of "
-            f"{last - first - has_side:,} numbers"
-            + (f"; {lacking[0]!r} has no row" if 0 < len(lacking) < size else "")
+            f"{len(columns):,} numbers" + (f"; {lacking[0]!r} has no row" if 0 < len(lacking) < size else "")
         )
-    cells, top = (
-        [row[first + has_side : last] for row in body],
-        top[-size:] if len(top) in (size, size + 1) else [],
-    )
-    if has_side and top and (order := _column_order(side, top, path)):
-        cells = [[row[column] for column in order] for row in cells]
-    return Grid(cells, side if has_side else top or None, numbers, False)
+    if side and any(top):
+        columns = [columns[place] for place in _column_order(side, top, path)]
+    cells = body if columns == list(range(width)) else [[row[column] for column in columns] for row in body]
+    return Grid(cells, side or (top if all(top) else None), numbers, False)
+
+
+def _over_columns(header: list[str], width: int, size: int) -> list[str]:
+    """The header's cell over each column. R writes none for the corner, and a title is no header."""
+    if _filled(header) < size or len(header) < width - 1 or any(header[width:]):
+        return [""] * width
+    return header[:width] if len(header) >= width else ["", *header]
+
+
+def _is_total(cell: str) -> bool:
+    return loosely(cell) in TOTALS | {"sum"}
 
 
 def _has_words(body: list[list[str]], column: int) -> bool:
-    return 2 * sum(_counts(row[column : column + 1])[1] for row in body) > len(body)
+    """Names or remarks, rather than numbers with a slip among them."""
+    numbers, words = _counts([row[column] for row in body[: 2 * _SAMPLE]])
+    return words > numbers
 
 
 def _is_header(body: list[list[str]]) -> bool:
@@ -157,14 +163,15 @@ def _total(cells: list[str]) -> Decimal | int:
     return sum(value for value in map(loosely, cells) if isinstance(value, Decimal))
 
 
-def _column_order(side: list[str], top: list[str], path: str) -> list[int] | None:
+def _column_order(side: list[str], top: list[str], path: str) -> Sequence[int]:
     """Where the column of each row is. Names with nothing in common, such as 1 and V1, go by position."""
     places, names = {name: place for place, name in enumerate(top)}, Names(top)
     found = list(map(names.find, side))
     if side == top or not any(found):
-        return None
+        return range(len(top))
+    uses = Counter(found)
     for name, match in zip(side, found, strict=True):
-        if match is None or found.count(match) > 1:
+        if match is None or uses[match] > 1:
             raise ValueError(
                 f"the row {name!r} of {path} needs one column of that name; the columns are {top[:30]}"
             )

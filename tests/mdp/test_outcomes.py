@@ -10,7 +10,8 @@ from scipy.optimize import linprog
 from scipy.sparse import csr_array
 
 from mdp import OutcomeMDP
-from mdp.outcomes import horizon, program, ranking
+from mdp.outcomes import horizon, ranking
+from mdp.programs import simplex
 from posets import Poset, compare
 from tests.mdp import oracles
 from tests.mdp.strategies import PLAIN, POSITIVE, STIFF, laws
@@ -101,6 +102,9 @@ def test_improve_proves_its_answer(order, weights, data):
     if result.optimal:
         utility = np.array(list(result.utility.values()))
         assert all(result.utility[upper] - result.utility[lower] >= 1 for lower, upper in poset.covers())
+        values = np.array([result.values.get(state, -(10**999)) for state in model.states])
+        inner = [state for state in result.values if state < len(values) - len(poset)]
+        assert ((P @ values)[:, inner] <= values[inner]).all()
         assert max(utility @ law for law in found.values()) == utility @ found[policy] == result.values[0]
     else:
         law = oracles.limit(oracles.chain_of(P, result.policy))[0, -len(poset) :]
@@ -112,12 +116,12 @@ def test_improve_proves_its_answer(order, weights, data):
         assert result.optimal == (room < 1e-9)
 
 
-@given(problems())
-def test_the_answer_does_not_rest_on_the_float_solver(problem):
+@given(problems(), st.sets(st.integers(0, 20)))
+def test_the_answer_does_not_rest_on_the_float_solver(problem, junk):
     _, model, found = problem
     guided = model.improve(next(iter(found))).optimal
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(program, "_float_prices", lambda *arguments: None)
+        patch.setattr(simplex, "_propose", lambda columns, *_: (junk & set(range(columns.shape[0])), set()))
         assert model.improve(next(iter(found))).optimal == guided
 
 

@@ -1,0 +1,118 @@
+"""Exact sparse Gaussian elimination on a basis of a linear program."""
+
+import heapq
+from typing import Any, NamedTuple
+
+import numpy as np
+from flint import fmpq, fmpq_mat
+
+Column = dict[int, Any]
+_DENSE_FROM = 200  # multiplications for one pivot
+
+
+class _Core(NamedTuple):
+    """A full square that is left over. FLINT solves it without long intermediate numbers."""
+
+    rows: list[int]
+    names: list[int]
+    matrix: fmpq_mat
+
+    @classmethod
+    def of(cls, columns: dict[int, Column]) -> "_Core | None":
+        names, rows = [name for name in columns if columns[name]], sorted(set().union(*columns.values()))
+        if len(names) != len(rows) or 4 * sum(map(len, columns.values())) < len(rows) ** 2:
+            return None
+        matrix = fmpq_mat([[columns[name].get(row, 0) for name in names] for row in rows])
+        return cls(rows, names, matrix) if matrix.numer_denom()[0].rank() == len(rows) else None
+
+
+def _solved(matrix: fmpq_mat, known: list[Any]) -> list[Any]:
+    return matrix.solve(fmpq_mat(len(known), 1, known)).entries() if known else []
+
+
+class Basis:
+    """Independent columns among those offered. A row that they leave over has its own slack in the basis."""
+
+    def __init__(self, columns: dict[int, Column], rows: int, slack_rows: set[int]) -> None:
+        self.rows = rows
+        left = {name: {row: value for row, value in column.items() if row not in slack_rows} for name, column in columns.items()}
+        by_row: list[set[int]] = [set() for _ in range(rows)]
+        for name, column in left.items():
+            for row in column:
+                by_row[row].add(name)
+
+        def cheapest(name: int) -> tuple[int, int, int]:
+            row = min(left[name], key=lambda row: len(by_row[row]))
+            return (len(left[name]) - 1) * (len(by_row[row]) - 1), name, row
+
+        # Each step: the pivot's row, column and value, the rest of that column, and the rest of that row.
+        self._steps: list[tuple[int, int, Any, Column, Column]] = []
+        self._core, dense_from = _Core([], [], fmpq_mat(0, 0)), _DENSE_FROM
+        heap = sorted(cheapest(name) for name in left if left[name])
+        while heap:
+            cost, name, _ = heapq.heappop(heap)
+            if not left.get(name):
+                continue
+            if (now := cheapest(name))[0] > cost:
+                heapq.heappush(heap, now)
+                continue
+            if cost > dense_from:
+                if core := _Core.of(left):
+                    self._core = core
+                    break
+                dense_from *= 4
+            row, below = now[2], left.pop(name)
+            for other_row in below:
+                by_row[other_row].discard(name)
+            pivot, beside = below.pop(row), {other: left[other].pop(row) for other in by_row[row]}
+            for other, value in beside.items():
+                column, share = left[other], value / pivot
+                for other_row, entry in below.items():
+                    if result := column.get(other_row, 0) - share * entry:
+                        column[other_row] = result
+                        by_row[other_row].add(other)
+                    else:
+                        del column[other_row]
+                        by_row[other_row].discard(other)
+            lone = {other for other_row in below if len(by_row[other_row]) == 1 for other in by_row[other_row]}
+            for other in beside.keys() | lone:
+                if left[other]:
+                    heapq.heappush(heap, cheapest(other))
+            self._steps.append((row, name, pivot, below, beside))
+        self.columns = {name: columns[name] for name in [*(step[1] for step in self._steps), *self._core.names]}
+        self.slack_rows = set(range(rows)) - {row for row, *_ in self._steps} - set(self._core.rows)
+
+    def amounts(self, target: Column) -> tuple[Column, Column]:
+        """The amounts of the columns that add up to the target, and what is left in the slack rows."""
+        rest = dict(target)
+        for row, _, pivot, below, _ in self._steps:
+            if value := rest.get(row):
+                share = value / pivot
+                for other_row, entry in below.items():
+                    rest[other_row] = rest.get(other_row, 0) - share * entry
+        rows, names, matrix = self._core
+        amounts = dict(zip(names, _solved(matrix, [rest.get(row, 0) for row in rows]), strict=True))
+        for row, name, pivot, _, beside in reversed(self._steps):
+            known = sum(entry * amounts[other] for other, entry in beside.items() if amounts.get(other))
+            amounts[name] = (rest.get(row, 0) - known) / pivot
+        amounts = {name: amount for name, amount in amounts.items() if amount}
+        slack = {row: target.get(row, 0) for row in self.slack_rows}
+        for name, amount in amounts.items():
+            for row in self.slack_rows.intersection(self.columns[name]):
+                slack[row] -= amount * self.columns[name][row]
+        return amounts, {row: value for row, value in slack.items() if value}
+
+    def prices(self, costs: Column) -> np.ndarray:
+        """The prices of the rows at which each column costs what is given; 0 in the slack rows."""
+        rest, prices = dict(costs), [fmpq()] * self.rows
+        for _, name, pivot, _, beside in self._steps:
+            if value := rest.get(name):
+                share = value / pivot
+                for other, entry in beside.items():
+                    rest[other] = rest.get(other, 0) - share * entry
+        rows, names, matrix = self._core
+        for row, price in zip(rows, _solved(matrix.transpose(), [rest.get(name, 0) for name in names]), strict=True):
+            prices[row] = price
+        for row, name, pivot, below, _ in reversed(self._steps):
+            prices[row] = (rest.get(name, 0) - sum(entry * prices[other] for other, entry in below.items())) / pivot
+        return np.fromiter(prices, object, self.rows)
