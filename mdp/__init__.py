@@ -4,7 +4,8 @@ from mdp.chains.chain import MarkovChain
 from mdp.chains.monotone import ChainComparison, Crossing, Monotonicity, compare_chains
 from mdp.control.model import MDP, Solution
 from mdp.control.regret import Regret, regret, regret_bound
-from mdp.outcomes.model import Improvement, OutcomeMDP
+from mdp.outcomes.improvement import Improvement
+from mdp.outcomes.model import OutcomeMDP
 
 __all__ = [
     "MDP",

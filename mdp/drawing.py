@@ -1,7 +1,7 @@
 """Pictures of stationary laws, absorption and regret bounds."""
 
 import math
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -46,7 +46,7 @@ def draw_chain(chain: "MarkovChain") -> Figure:
 def _draw_series(ax: Axes, series: dict[str, np.ndarray], names: list[str]) -> None:
     values = np.nan_to_num(np.array(list(series.values())), posinf=np.nan)
     places, colours = np.arange(values.shape[1]), [P_COLOUR, Q_COLOUR, ARROW, "C4", "C5", "C6", "C7", "C8"]
-    shapes = []
+    shapes: list[Any] = []
     for row, bottom, colour in zip(values, np.cumsum(values, axis=0) - values, colours, strict=False):
         if len(places) <= MAX_BARS:
             shapes.append(ax.bar(places, row, bottom=bottom, color=colour))

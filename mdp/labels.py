@@ -39,7 +39,7 @@ class Labels:
         return [self.names[number] for number in numbers.tolist()]
 
     def say(self, number: int | np.integer) -> str:
-        return f"{self.noun} {self.names[number]!r}"
+        return f"{self.noun} {self.names[int(number)]!r}"
 
     @cached_property
     def _numbers(self) -> dict[Hashable, int]:

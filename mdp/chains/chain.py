@@ -180,8 +180,8 @@ class MarkovChain:
         if len(recurrent := self._run.recurrent) > 1:
             shown = ", ".join("{" + listing(self._states.pick(states), 4) + "}" for states in recurrent[:6])
             raise ValueError(
-                f"{whose} has {len(recurrent):,} recurrent classes ({shown}{', ...' * (len(recurrent) > 6)}), "
-                f"so it does not have {what}{advice}"
+                f"{whose} has {len(recurrent):,} recurrent classes ({shown}"
+                f"{', ...' * (len(recurrent) > 6)}), so it does not have {what}{advice}"
             )
 
     def _need_numbers(self, job: str) -> None:
@@ -192,6 +192,6 @@ class MarkovChain:
         limit = MAX_EXACT_TABLE_ENTRIES if self._kind.is_exact else MAX_TABLE_ENTRIES
         if len(self) * columns > limit:
             raise TooLarge(
-                f"{job} needs a full table of {len(self):,} by {columns:,} numbers, and the limit is {limit:,}; "
-                "limit and hitting_time give single rows and columns at any size"
+                f"{job} needs a full table of {len(self):,} by {columns:,} numbers, and the limit is "
+                f"{limit:,}; limit and hitting_time give single rows and columns at any size"
             )

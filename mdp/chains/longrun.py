@@ -10,6 +10,8 @@ from mdp.formulas import Formula
 from mdp.matrices import Matrix
 from mdp.solvers.system import System
 
+_MANY_CLASSES, _SMALL_CLASS = 20, 200
+
 
 class LongRun:
     def __init__(self, rates: Matrix) -> None:
@@ -29,10 +31,29 @@ class LongRun:
         if self.is_irreducible and self.size > 1:
             return solvers.stationary(self.rates)
         laws = self.is_recurrent.astype(int).astype(self.rates.dtype)
-        for states in self.recurrent:
-            if len(states) > 1:
-                laws[states] = solvers.stationary(matrices.block(self.rates, states, states))
+        unsolved = [states for states in self.recurrent if len(states) > 1]
+        if len(unsolved) > _MANY_CLASSES:
+            laws = self._laws_of_small_classes()
+            unsolved = [
+                states for states in unsolved if len(states) > _SMALL_CLASS or not laws[states].sum() < 2
+            ]
+        for states in unsolved:
+            laws[states] = solvers.stationary(matrices.block(self.rates, states, states))
         return laws
+
+    @np.errstate(invalid="ignore")
+    def _laws_of_small_classes(self) -> np.ndarray:
+        """All in one elimination, as visits between returns to a first state. NaN where those overflow."""
+        sizes, is_first = np.array(list(map(len, self.recurrent))), np.zeros(self.size, int)
+        is_first[[states[0] for states in self.recurrent]] = 1
+        stops = (is_first == 1) | ~self.is_recurrent | (sizes[self.class_of] > _SMALL_CLASS)
+        visits = solvers.StoppedAt(self.rates, stops).visits(self.rates.T @ is_first) + self._ones(is_first)
+        return visits / self._by_class(visits)[self.class_of]
+
+    def _ones(self, flags: np.ndarray) -> np.ndarray:
+        """In the chain's own kind of number, so that dividing keeps it."""
+        rate = self.rates.data[0] if self.rates.dtype == object else 1.0
+        return flags.astype(self.rates.dtype) * (rate / rate)
 
     @cached_property
     def until_recurrent(self) -> System:

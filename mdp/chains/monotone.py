@@ -149,8 +149,8 @@ def _weak_crossings(rows: OrderedRows, order: str) -> Iterator[Crossing]:
         if gain >= -rows.kind.tolerance:
             return
         lower, upper = np.maximum(-sign * ray, 0), np.maximum(sign * ray, 0)
-        after = (rows.kind.export(rows.matrix.T @ counts) for counts in (upper, lower))
-        if not (verdict := rows.verdict(*after, order)):
+        p, q = (rows.kind.export(rows.matrix.T @ counts) for counts in (upper, lower))
+        if not (verdict := rows.verdict(p, q, order)):
             yield Crossing(_law(lower, poset), _law(upper, poset), verdict)
 
 

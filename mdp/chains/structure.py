@@ -53,7 +53,10 @@ def periods(matrix: Matrix, recurrent: list[np.ndarray], class_of: np.ndarray) -
 
 def reachable(rates: Matrix, origins: Flags) -> Flags:
     size, graph = len(origins), matrices.pattern(rates)
-    heads, starts = np.append(graph.indices, np.flatnonzero(origins)), np.append(graph.indptr, graph.nnz + origins.sum())
+    heads, starts = (
+        np.append(graph.indices, np.flatnonzero(origins)),
+        np.append(graph.indptr, graph.nnz + origins.sum()),
+    )
     with_source = csr_array((np.ones(len(heads)), heads, starts), (size + 1, size + 1))
     return breadth_first_order(with_source, size)[1][:size] >= 0
 

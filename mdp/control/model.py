@@ -13,7 +13,7 @@ from mdp.control import gym
 from mdp.control.evaluation import Task, evaluate
 from mdp.control.optimum import first_guess, iterate, optimum
 from mdp.inputs.laws import Given, read_discount, read_policy, read_start
-from mdp.inputs.transitions import Choices, Names, as_array, read_choices
+from mdp.inputs.transitions import Choices, Names, by_label, read_choices
 from mdp.moves import mean_under
 from posets.text import html_table, label
 
@@ -84,7 +84,7 @@ class MDP:
 
     @classmethod
     def from_gymnasium(cls, env: Any) -> "MDP":
-        """From a toy-text environment. A last, absorbing state is added for `terminated`; policies may omit it."""
+        """From a toy-text environment. `terminated` leads to an added last state, which policies may omit."""
         transitions, rewards, start = gym.read_table(env)
         model = cls(transitions, rewards, start=start)
         model._has_added_state = True
@@ -164,7 +164,11 @@ class MDP:
     def _policy(self, policy: Any, what: str = "the policy") -> Given:
         if self._has_added_state and isinstance(policy, Mapping):
             policy = {self.states[-1]: 0, **policy}
-        elif self._has_added_state and np.iterable(policy) and len(policy) == len(self.states) - 1:
+        elif (
+            self._has_added_state
+            and isinstance(policy, Sequence | np.ndarray)
+            and len(policy) == len(self.states) - 1
+        ):
             policy = [*policy, policy[-1]]
         return read_policy(policy, self._choices, what)
 
@@ -182,7 +186,7 @@ def long_run_law(chain: MarkovChain, start: Given | None, whose: str) -> np.ndar
 
 
 def _read_rewards(rewards: Any, choices: Choices) -> tuple[np.ndarray, Kind]:
-    table, (actions, states) = as_array(rewards, "the rewards"), choices.available.shape
+    table, (actions, states) = by_label(rewards, choices, "the rewards"), choices.available.shape
     if table.shape != (states, actions):
         advice = "; pass the transpose" * (table.shape == (actions, states))
         raise ValueError(

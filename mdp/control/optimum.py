@@ -61,8 +61,8 @@ def optimum(task: Task) -> Optimum:
                     break
     if not found.doubt <= ACCEPTABLE:
         raise TooLarge(
-            "some states take so long to leave that floats cannot tell which action is best, and the model is "
-            "too large for longer numbers; use a discount, or one further from 1"
+            "some states take so long to leave that floats cannot tell which action is best, and the "
+            "model is too large for longer numbers; use a discount, or one further from 1"
         )
     return found
 

@@ -1,7 +1,7 @@
 """The steps of modified policy iteration on sparse matrices."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -64,16 +64,17 @@ class SparseSweeper:
         return _improve(self._model, self._chosen, self.values, self._scratch, False, 0.0)[:2]
 
     def evaluate(self, goal: float) -> float:
-        """Sweep, then move to the combination of the iterates that changes least (reduced-rank extrapolation).
+        """Sweep, then move to the combination of the iterates that changes least.
 
-        That removes the few patterns of error which a discount near 1 lets linger.
+        This reduced-rank extrapolation removes the few patterns of error which a discount near 1 lets linger.
         """
         for step in self._steps:
             _evaluate(self._chosen, self.values, step)
             if max(step.max(), -step.min()) <= goal / 4:
                 return 0
         steps = self._steps
-        products = steps @ steps.T
+        with np.errstate(over="ignore", invalid="ignore"):
+            products = steps @ steps.T
         sizes = np.sqrt(products.diagonal())
         if not 0 < sizes.min() <= sizes.max() < np.inf:
             return 1
@@ -104,7 +105,7 @@ def _choose_all(model: _Model, chosen: _Chosen) -> None:
 
 
 @inline
-def _choose(model: _Model, chosen: _Chosen, state: int, action: int) -> None:
+def _choose(model: _Model, chosen: _Chosen, state: Any, action: Any) -> None:
     row, at = action * len(chosen.policy) + state, int(chosen.arcs.start[state])
     for arc in range(model.arcs.start[row], model.arcs.start[row + 1]):
         chosen.arcs.head[at] = model.arcs.head[arc]

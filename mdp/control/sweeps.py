@@ -38,9 +38,7 @@ def approach(task: Task) -> Approach:
         if sweeper.improve() <= goal:
             low, high = sweeper.residuals()
             if high - low <= goal:
-                if high - low > _FINE * task.typical_reward(
-                    sweeper.policy
-                ):  # a few huge values hide the rest
+                if goal > _FINE * task.typical_reward(sweeper.policy):  # a few huge values hide the rest
                     break
                 values = sweeper.values + (low + high) / 2 / (1 - task.discount)
                 return Approach(sweeper.policy, values, high - low)

@@ -7,7 +7,7 @@ import numpy as np
 
 from mdp import arithmetic
 from mdp.arithmetic import Conversion, Kind
-from mdp.inputs.transitions import Choices, as_array, wrong_sums
+from mdp.inputs.transitions import Choices, as_array, by_label, wrong_sums
 from mdp.labels import Labels
 
 
@@ -56,7 +56,7 @@ def read_policy(policy: Any, choices: Choices, what: str = "the policy", partial
         policy, omitted = _from_mapping(policy, choices)
     for state in np.flatnonzero(omitted & (not partial))[:1]:
         raise ValueError(f"{what} gives no action for {states.say(state)}")
-    table = as_array(policy, what)
+    table = by_label(policy, choices, what)
     if table.ndim not in (1, 2) or len(table) != len(states) or table.shape[1:] not in ((), (len(actions),)):
         raise ValueError(
             f"{what} must give an action for each of the {len(states):,} states, or probabilities in shape "
@@ -78,14 +78,12 @@ def read_policy(policy: Any, choices: Choices, what: str = "the policy", partial
     return given
 
 
-def _action_numbers(table: np.ndarray, acts: np.ndarray, choices: Choices, what: str) -> np.ndarray:
+def _action_numbers(table: np.ndarray, acts: Any, choices: Choices, what: str) -> np.ndarray:
     count = len(choices.actions)
     if table.dtype.kind in "biuf":
         numbers = np.where(np.isin(table, np.arange(count)), table, -1).astype(np.int64)
     else:
-        known = {number: number for number in range(count)} | {
-            name: k for k, name in enumerate(choices.actions.names)
-        }
+        known = {name: k for names in (range(count), choices.actions.names) for k, name in enumerate(names)}
         numbers = np.array([known.get(action, -1) for action in table.tolist()])
     for state in np.flatnonzero((numbers < 0) & acts)[:1]:
         raise ValueError(
@@ -96,7 +94,7 @@ def _action_numbers(table: np.ndarray, acts: np.ndarray, choices: Choices, what:
 
 
 def _from_mapping(policy: Mapping[Any, Any], choices: Choices) -> tuple[np.ndarray, np.ndarray]:
-    """The table, and the omitted states. Each state maps to an action, or to a mapping from actions to chances."""
+    """The table, and the omitted states. A state maps to an action, or to the chances of actions."""
     states, actions, available = choices.states, choices.actions, choices.available
     table = (available & (available.sum(axis=0) == 1)).T.astype(int).astype(object)
     is_open = available.sum(axis=0) > 1

@@ -40,6 +40,16 @@ def as_array(values: Any, what: str) -> np.ndarray:
     return np.array(values, object) if array.dtype.kind in "US" else array  # numbers beside text stay numbers
 
 
+def by_label(table: Any, choices: Choices, what: str) -> np.ndarray:
+    """An array [state] or [state, action]. Where pandas labels are the names, they decide the order."""
+    for axis, (labels, names) in enumerate(
+        zip(getattr(table, "axes", ()), (choices.states, choices.actions), strict=False)
+    ):
+        if set(labels) == set(names.names):
+            table = table.reindex(list(names.names), axis=axis)
+    return as_array(table, what)
+
+
 def read_chain(matrix: Any, names: Names) -> tuple[Moves, Kind, Labels]:
     if hasattr(matrix, "columns") and set(matrix.columns) == set(matrix.index):  # a DataFrame
         matrix, names = matrix[matrix.index], matrix.index.tolist() if names is None else names
@@ -113,8 +123,8 @@ def _stacked(transitions: Any) -> tuple[Matrix, int]:
     if array.ndim != 3 or array.shape[1] != array.shape[2] or 0 in array.shape:
         is_swapped = array.ndim == 3 and array.shape[0] == array.shape[2]
         raise ValueError(
-            f"transitions must be an array [action, state, next state] or a sparse matrix for each action, not of "
-            f"shape {array.shape}"
+            f"transitions must be an array [action, state, next state] or a sparse matrix for each action, "
+            f"not of shape {array.shape}"
             + ("; if yours is [state, action, next state], pass it .swapaxes(0, 1)" * is_swapped)
         )
     return array.reshape(-1, array.shape[2]), array.shape[2]
@@ -166,4 +176,5 @@ def _read_rows(matrix: Matrix, states: Labels, say_row: Callable[[int], str]) ->
 
 
 def _bad_sum(moves: Moves, kind: Kind, row: int, say_row: Callable[[int], str]) -> str:
-    return f"the chances of moving from {say_row(row)} sum to {kind.export(moves.outflow[row] + moves.stay[row])}, not 1"
+    total = kind.export(moves.outflow[row] + moves.stay[row])
+    return f"the chances of moving from {say_row(row)} sum to {total}, not 1"

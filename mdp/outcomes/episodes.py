@@ -99,7 +99,12 @@ def meant(values: np.ndarray, rows: np.ndarray, kind: Kind) -> np.ndarray:
 
 def _denominators(values: np.ndarray, closeness: float, most: int) -> np.ndarray:
     """Of the first convergent of each continued fraction that is close enough; 0 if none is small enough."""
-    found, before, bottom, rest = np.zeros(len(values), int), np.zeros(len(values)), np.ones(len(values)), values
+    found, before, bottom, rest = (
+        np.zeros(len(values), int),
+        np.zeros(len(values)),
+        np.ones(len(values)),
+        values,
+    )
     with np.errstate(all="ignore"):
         while (is_open := (found == 0) & (bottom <= most)).any():
             is_close = is_open & (np.abs(np.round(values * bottom) / bottom - values) <= closeness * values)

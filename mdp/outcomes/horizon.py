@@ -41,11 +41,9 @@ class Unrolled(NamedTuple):
         if isinstance(policy, Mapping):
             if not all(state in self.base.states for state in policy):
                 return read_policy(policy, self.choices, partial=True)
-        elif (policy := as_array(policy, "the policy")).ndim == 3:
+        elif as_array(policy, "the policy").ndim == 3:
             if len(policy) != self.horizon:
-                raise ValueError(
-                    f"a policy [T, S, A] needs a table for each of the {self.horizon} steps, not {len(policy)}"
-                )
+                raise ValueError(f"a policy [T, S, A] needs T = {self.horizon} tables, not {len(policy)}")
             steps = [
                 read_policy(table, self.base, f"the policy at time {time}")
                 for time, table in enumerate(policy)

@@ -1,9 +1,6 @@
 """Dominance between policies: section 3 of Fürnkranz, Hüllermeier, Cheng and Park (2012), made computable."""
 
-import itertools
-import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -18,41 +15,14 @@ from mdp.moves import as_probabilities
 from mdp.outcomes import ranking
 from mdp.outcomes.episodes import Episodes, NeverEnds, meant
 from mdp.outcomes.horizon import Summary, Unrolled, unroll
-from mdp.outcomes.program import Cone, room_to_improve
+from mdp.outcomes.improvement import Improvement
+from mdp.outcomes.program import Answer, Cone, room_to_improve
 from mdp.solvers.system import TooLarge
 from posets import Comparison, Poset, compare, families
 from posets.dominance.distributions import checked_order
 from posets.families import Family
-from posets.text import html_table, label, short
 
 Law = dict[Hashable, Any]
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Improvement:
-    """Whether a policy is undominated among all policies that end, with the proof either way."""
-
-    optimal: bool
-    policy: Any = None  # if not: one that dominates it and is itself undominated
-    comparison: Comparison | None = None  # of that policy with the given one
-    utility: dict[Hashable, Fraction] | None = None  # if so: strictly increasing, and no policy has more
-    values: dict[Hashable, Fraction] | None = None  # from each state, a ceiling that no action can raise
-
-    def __bool__(self) -> bool:
-        raise ValueError("an Improvement is neither true nor false; look at .optimal")
-
-    def __repr__(self) -> str:
-        if self.comparison is None:
-            return "<Improvement: none; the policy is best for a strictly increasing utility>"
-        return f"<Improvement: another policy dominates, by up to {short(self.comparison.backward.gap)}>"
-
-    def _repr_html_(self) -> str:
-        if self.comparison is not None:
-            return "<p>Another policy (p) dominates this one (q).</p>" + self.comparison._repr_html_()
-        rows = ([label(outcome), short(value)] for outcome, value in (self.utility or {}).items())
-        return html_table(
-            ["outcome", "utility"], itertools.islice(rows, 30), "Undominated: best for this utility"
-        )
 
 
 class OutcomeMDP:
@@ -68,7 +38,7 @@ class OutcomeMDP:
     Examples
     --------
     >>> safe, gamble = [[0, 0, 1, 0]] * 4, [[0, 0.5, 0, 0.5]] * 4
-    >>> model = OutcomeMDP([safe, gamble], 0, {1: "low", 2: "mid", 3: "high"}, Poset.chain(["low", "mid", "high"]))
+    >>> model = OutcomeMDP([safe, gamble], 0, {1: "L", 2: "M", 3: "H"}, Poset.chain("LMH"))
     >>> model.compare({0: 0}, {0: 1}).relation
     'incomparable'
     """
@@ -165,37 +135,24 @@ class OutcomeMDP:
 
         The answer is exact. A float that rounds a simple fraction stands for that fraction.
         """
-        if len(self._poset) > families.MAX_ELEMENTS:
-            raise TooLarge(
-                f"improve handles up to {families.MAX_ELEMENTS:,} outcomes, not {len(self._poset):,}"
-            )
+        if (size := len(self._poset)) > families.MAX_ELEMENTS:
+            raise TooLarge(f"improve handles up to {families.MAX_ELEMENTS:,} outcomes, not {size:,}")
         given, family = self._policy(policy), self._family(order)
-        self._law(given)
+        self._law(given)  # refuses a policy that may never end
         chances = as_probabilities(given.values, len(self.actions), to_rationals)
         if given.kind >= Kind.FLOAT:
-            chances = meant(chances.ravel(), np.indices(chances.shape)[1].ravel(), given.kind).reshape(
-                chances.shape
-            )
+            chances.flat[:] = meant(chances.ravel(), np.arange(chances.size) % len(self.states), given.kind)
         cone = Cone.of_covers(self._poset._hasse) if family is None else Cone.of_family(family)
         answer, export = room_to_improve(self._exact, chances, cone), Kind.FRACTION.export
-        if answer.has_room:
-            p, q = (export(self._exact.follow(each)[1]) for each in (answer.policy, chances))
-            comparison = compare(p, q, self._poset, order, max(self._kind, given.kind).tolerance)
-            if comparison.relation == "dominates":
-                return Improvement(False, self._randomised(export(answer.policy)), comparison)
-            if comparison.relation != "equal":
-                raise RuntimeError(
-                    "podom could not verify the policy that it found; please report this input"
-                )
-        least, can_end = (
-            answer.utility.min(),
-            np.flatnonzero(self._exact.safe.any(axis=0) | self._exact.is_end),
-        )
-        utility = dict(zip(self._poset, export(answer.utility - least).tolist(), strict=True))
-        values = zip(
-            self._choices.states.pick(can_end), export(answer.values[can_end] - least).tolist(), strict=True
-        )
-        return Improvement(True, utility=utility, values=dict(values))
+        if not answer.has_room:
+            return self._undominated(answer)
+        p, q = (export(self._exact.follow(each)[1]) for each in (answer.policy, chances))
+        comparison = compare(p, q, self._poset, order, max(self._kind, given.kind).tolerance)
+        if not comparison.forward:
+            raise RuntimeError("podom could not verify the policy that it found; please report this input")
+        if comparison.backward:  # floats, and a gain within their rounding
+            return self._undominated(answer)
+        return Improvement(False, self._randomised(export(answer.policy)), comparison)
 
     def undominated_policies(
         self, order: str | Family = "strong", visited_only: bool = False, progress: ranking.Progress = iter
@@ -206,28 +163,12 @@ class OutcomeMDP:
         visits to actions, so that policies which differ only elsewhere are listed once.
         """
         policies, ranks = self._ranking(order, progress)
-        states, actions = self._choices.states, self._choices.actions
-        if visited_only or self._unrolled:
-            return [
-                dict(
-                    zip(
-                        states.pick(np.flatnonzero(policy >= 0)),
-                        actions.pick(policy[policy >= 0]),
-                        strict=True,
-                    )
-                )
-                for policy in policies[ranks == 1]
-            ]
-        free = [np.flatnonzero(column).tolist() or [0] for column in self._choices.available.T]
-        options = [
-            [[a] if a >= 0 else free[s] for s, a in enumerate(policy)]
+        if not visited_only and not self._unrolled:
+            return ranking.completions(policies[ranks == 1], self._choices.available)
+        return [
+            {self.states[state]: self.actions[action] for state, action in enumerate(policy) if action >= 0}
             for policy in policies[ranks == 1].tolist()
         ]
-        count = sum(math.prod(map(len, choice)) for choice in options)
-        ranking.check_count(count, len(states), "undominated policies", "pass visited_only=True")
-        return list(
-            map(np.array, sorted(policy for choice in options for policy in itertools.product(*choice)))
-        )
 
     def action_ranks(self, order: str | Family = "strong", progress: ranking.Progress = iter) -> np.ndarray:
         """[state, action]: the best Pareto rank of a deterministic policy that takes it; 0 if none does."""
@@ -244,19 +185,15 @@ class OutcomeMDP:
         outcome = self._episodes.outcome
         occurring = np.unique(outcome[outcome >= 0])
         by_outcome = np.zeros(len(self._poset) + 1, int)
-        by_outcome[occurring] = list(
-            self._poset.restrict(self._poset._names(occurring)).pareto_ranks().values()
-        )
+        among_them = self._poset.restrict(self._poset._names(occurring))
+        by_outcome[occurring] = list(among_them.pareto_ranks().values())
         backward, ranks = self._episodes.backward(self._choices.available), np.zeros(len(outcome), int)
         for rank in range(by_outcome.max(), 0, -1):
             ranks[structure.reachable(backward, by_outcome[outcome] == rank)] = rank
         return ranks
 
     def __repr__(self) -> str:
-        sizes = (
-            f"{len(self.states):,} states, {len(self.actions):,} actions and {len(self._poset):,} outcomes"
-        )
-        return f"<OutcomeMDP of {sizes}>"
+        return f"<OutcomeMDP of {len(self.states):,} states and {len(self._poset):,} outcomes>"
 
     @cached_property
     def _exact(self) -> Episodes:
@@ -295,14 +232,21 @@ class OutcomeMDP:
             self._rankings[key] = ranking.rank_policies(self._exact, self._poset, family, progress)
         return self._rankings[key]
 
+    def _undominated(self, answer: Answer) -> Improvement:
+        can_end = np.flatnonzero(self._exact.safe.any(axis=0) | self._exact.is_end)
+        least = answer.utility.min()
+        utility, values = (Kind.FRACTION.export(part - least) for part in (answer.utility, answer.values))
+        ceilings = {self.states[state]: values[state] for state in can_end.tolist()}
+        return Improvement(True, utility=dict(zip(self._poset, utility, strict=True)), values=ceilings)
+
     def _randomised(self, chances: np.ndarray) -> Any:
+        """A policy as the user gets it."""
         if not self._unrolled:
             omitted = np.flatnonzero(chances.sum(axis=0) == 0)
             chances[self._choices.available[:, omitted].argmax(axis=0), omitted] = Fraction(1)
             return chances.T
         return {
-            self.states[state]: {
-                self.actions[action]: chances[action, state] for action in np.flatnonzero(chances[:, state])
-            }
-            for state in np.flatnonzero((chances.sum(axis=0) > 0) & ~self._episodes.is_end)
+            state: {action: chance for action, chance in zip(self.actions, row, strict=True) if chance}
+            for state, row, ends in zip(self.states, chances.T, self._episodes.is_end, strict=True)
+            if any(row) and not ends
         }

@@ -48,10 +48,15 @@ def room_to_improve(episodes: Episodes, policy: np.ndarray, cone: Cone) -> Answe
     moves, (visits, law), is_end = episodes.moves, episodes.follow(policy), episodes.is_end
     pairs = np.flatnonzero(episodes.safe.ravel() & moves.outflow.astype(bool))
     if len(pairs) > MAX_PAIRS:
-        raise TooLarge(f"improve handles up to {MAX_PAIRS:,} pairs of a state and an action, not {len(pairs):,}")
+        raise TooLarge(
+            f"improve handles up to {MAX_PAIRS:,} pairs of a state and an action, not {len(pairs):,}"
+        )
     # Rows: the states that go on, the outcomes, the sets. Columns: moves, rises, chances of the outcomes.
     going = np.cumsum(~is_end)
-    row_of, first_set = np.where(is_end, going[-1] + episodes.outcome, going - 1), going[-1] + episodes.outcomes
+    row_of, first_set = (
+        np.where(is_end, going[-1] + episodes.outcome, going - 1),
+        going[-1] + episodes.outcomes,
+    )
     first_chance, outcomes = len(pairs) + cone.rises.shape[0], np.arange(episodes.outcomes)
     move, target, rate = matrices.entries(moves.rates[pairs])
     rise, lifted, sign = matrices.entries(cone.rises)

@@ -1,7 +1,8 @@
 """Listing the deterministic policies, and sorting them into Pareto ranks."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,7 +25,7 @@ class Ranking(NamedTuple):
     ranks: np.ndarray
 
 
-def check_count(count: int, states: int, what: str, advice: str) -> None:
+def _check_count(count: int, states: int, what: str, advice: str) -> None:
     if count > (limit := min(MAX_POLICIES, MAX_LISTED // states)):
         raise TooLarge(
             f"there are more than {limit:,} {what}, which is the limit for {states:,} states; {advice}"
@@ -32,12 +33,12 @@ def check_count(count: int, states: int, what: str, advice: str) -> None:
 
 
 def rank_policies(episodes: Episodes, poset: Poset, family: np.ndarray | None, progress: Progress) -> Ranking:
-    """All that are sure to end, up to what they do in states that they never visit. No family: strong order."""
+    """All that are sure to end, up to what they do in unvisited states. No family means the strong order."""
     size, rows = episodes.moves.size, episodes.moves.rates.as_dicts()
     listed = []
     for policy in _policies(episodes, rows):
         listed.append(policy)
-        check_count(
+        _check_count(
             len(listed), size, "deterministic policies", "improve() tests one policy against all of them"
         )
     laws: dict[tuple[Any, ...], int] = {}
@@ -47,6 +48,15 @@ def rank_policies(episodes: Episodes, poset: Poset, family: np.ndarray | None, p
         raise ValueError("no policy is sure to end")
     ranks = _ranks(np.array(list(laws), object), poset, family)
     return Ranking(np.array([policy for policy, law in found if law]), ranks[numbers])
+
+
+def completions(policies: np.ndarray, available: np.ndarray) -> list[np.ndarray]:
+    """The policies with every choice of action in the states that they never visit."""
+    free = [np.flatnonzero(column).tolist() or [0] for column in available.T]
+    options = [[[a] if a >= 0 else free[s] for s, a in enumerate(policy)] for policy in policies.tolist()]
+    count = sum(math.prod(map(len, choice)) for choice in options)
+    _check_count(count, len(free), "undominated policies", "pass visited_only=True")
+    return list(map(np.array, sorted(policy for choice in options for policy in product(*choice))))
 
 
 def _policies(episodes: Episodes, rows: list[Row]) -> Iterator[np.ndarray]:

@@ -35,7 +35,10 @@ class Basis:
 
     def __init__(self, columns: dict[int, Column], rows: int, slack_rows: set[int]) -> None:
         self.rows = rows
-        left = {name: {row: value for row, value in column.items() if row not in slack_rows} for name, column in columns.items()}
+        left = {
+            name: {row: value for row, value in column.items() if row not in slack_rows}
+            for name, column in columns.items()
+        }
         by_row: list[set[int]] = [set() for _ in range(rows)]
         for name, column in left.items():
             for row in column:
@@ -74,12 +77,16 @@ class Basis:
                     else:
                         del column[other_row]
                         by_row[other_row].discard(other)
-            lone = {other for other_row in below if len(by_row[other_row]) == 1 for other in by_row[other_row]}
+            lone = {
+                other for other_row in below if len(by_row[other_row]) == 1 for other in by_row[other_row]
+            }
             for other in beside.keys() | lone:
                 if left[other]:
                     heapq.heappush(heap, cheapest(other))
             self._steps.append((row, name, pivot, below, beside))
-        self.columns = {name: columns[name] for name in [*(step[1] for step in self._steps), *self._core.names]}
+        self.columns = {
+            name: columns[name] for name in [*(step[1] for step in self._steps), *self._core.names]
+        }
         self.slack_rows = set(range(rows)) - {row for row, *_ in self._steps} - set(self._core.rows)
 
     def amounts(self, target: Column) -> tuple[Column, Column]:
@@ -111,8 +118,12 @@ class Basis:
                 for other, entry in beside.items():
                     rest[other] = rest.get(other, 0) - share * entry
         rows, names, matrix = self._core
-        for row, price in zip(rows, _solved(matrix.transpose(), [rest.get(name, 0) for name in names]), strict=True):
+        for row, price in zip(
+            rows, _solved(matrix.transpose(), [rest.get(name, 0) for name in names]), strict=True
+        ):
             prices[row] = price
         for row, name, pivot, below, _ in reversed(self._steps):
-            prices[row] = (rest.get(name, 0) - sum(entry * prices[other] for other, entry in below.items())) / pivot
+            prices[row] = (
+                rest.get(name, 0) - sum(entry * prices[other] for other, entry in below.items())
+            ) / pivot
         return np.fromiter(prices, object, self.rows)

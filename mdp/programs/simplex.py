@@ -16,7 +16,11 @@ from mdp.programs.basis import Basis, Column
 from mdp.solvers.system import TooLarge
 
 MAX_PIVOT_WORK = 5_000_000  # pivots times entries
-_TOLERANCES = {"primal_feasibility_tolerance": 1e-9, "dual_feasibility_tolerance": 1e-9, "small_matrix_value": 1e-12}
+_TOLERANCES = {
+    "primal_feasibility_tolerance": 1e-9,
+    "dual_feasibility_tolerance": 1e-9,
+    "small_matrix_value": 1e-12,
+}
 _MAGNIFIED = 1e4  # so that rare states rise above the tolerance
 
 
@@ -35,7 +39,9 @@ def minimise(columns: ObjectMatrix, costs: np.ndarray, feasible: np.ndarray) -> 
         basis = Basis({column: entries[column] for column in sorted(chosen)}, rows, slack_rows)
         chosen, slack_rows, (amounts, slack) = set(basis.columns), basis.slack_rows, basis.amounts(target)
         # A slack is named by the complement of its row.
-        wrong = {name: amount for name, amount in amounts.items() if amount < 0} | {~row: slack[row] for row in slack}
+        wrong = {name: amount for name, amount in amounts.items() if amount < 0} | {
+            ~row: slack[row] for row in slack
+        }
         current = shifted if wrong and shifted is not None else costs
         prices = basis.prices({column: current[column] for column in chosen})
         losses = current - _product(columns, prices)
@@ -66,7 +72,9 @@ def _product(matrix: ObjectMatrix, vector: np.ndarray) -> np.ndarray:
     return matrix @ np.fromiter(whole.entries(), object) / fmpq(denominator)
 
 
-def _dual_step(columns: ObjectMatrix, basis: Basis, leaving: int, amount: Any, losses: np.ndarray, by_number: bool) -> int:
+def _dual_step(
+    columns: ObjectMatrix, basis: Basis, leaving: int, amount: Any, losses: np.ndarray, by_number: bool
+) -> int:
     """The cheapest column that moves a wrong amount towards 0. Ties by number end any cycle (Bland)."""
     if leaving >= 0:
         row = basis.prices({leaving: fmpq(1)})
@@ -75,7 +83,9 @@ def _dual_step(columns: ObjectMatrix, basis: Basis, leaving: int, amount: Any, l
         row[~leaving] = fmpq(1)
     rates = _product(columns, row if amount > 0 else -row)
     helping = np.flatnonzero(rates > 0).tolist()
-    return min(helping, key=lambda column: (losses[column] / rates[column], column if by_number else -rates[column]))
+    return min(
+        helping, key=lambda column: (losses[column] / rates[column], column if by_number else -rates[column])
+    )
 
 
 def _primal_step(basis: Basis, column: Column, amounts: Column, by_number: bool) -> int:
@@ -84,7 +94,9 @@ def _primal_step(basis: Basis, column: Column, amounts: Column, by_number: bool)
     if slack:
         return ~max(slack)
     falling = [name for name, rate in rates.items() if rate > 0]
-    return min(falling, key=lambda name: (amounts.get(name, 0) / rates[name], name if by_number else -rates[name]))
+    return min(
+        falling, key=lambda name: (amounts.get(name, 0) / rates[name], name if by_number else -rates[name])
+    )
 
 
 def _propose(columns: ObjectMatrix, costs: np.ndarray, feasible: np.ndarray) -> tuple[set[int], set[int]]:

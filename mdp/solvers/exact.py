@@ -67,7 +67,7 @@ class Reduction(System):
                 continue
             if (work := work + cost) > MAX_FILL_WORK:
                 raise TooLarge(
-                    f"exact elimination of these {size:,} states takes over {MAX_FILL_WORK:,} steps; use floats"
+                    f"eliminating {size:,} states exactly takes over {MAX_FILL_WORK:,} steps; use floats"
                 )
             is_gone[state], pivot = True, sum(onward.values(), leaks[state])
             inward = {source: rows[source].pop(state) for source in sources[state]}

@@ -85,7 +85,7 @@ class IteratedSystem(System):
 
     def visits(self, start: Floats) -> Floats:
         arrivals, residual = self._iterate(self._matrix.T, start)
-        _vouch(residual @ self._most_jumps, np.abs(arrivals).sum())
+        _vouch(float(residual @ self._most_jumps), np.abs(arrivals).sum())
         return np.maximum(arrivals, 0) / self._outflow
 
     @staticmethod

@@ -65,6 +65,6 @@ def _number(text: str, option: str) -> Fraction:
     from podom.reading.numbers import Convention, read_numbers
 
     [number] = read_numbers([text.strip()], lambda place: option, Convention(None, True, set()), ratios=True)
-    if number is None or abs(number) > 1e300:
+    if number is None or not -(10**300) < number < 10**300:
         raise ValueError(f"{option}: {text!r} is not a finite number")
     return Fraction(number) / (100 if text.strip().endswith("%") else 1)

@@ -114,7 +114,7 @@ def _read_cells(grid: Grid, states: Sequence[str], decimal: str | None) -> np.nd
 def _numbers(texts: list[str], where: Callable[[int], str], convention: Convention, size: int) -> np.ndarray:
     numbers = read_numbers(texts, where, convention, ratios=True)
     for code, number in enumerate(numbers):
-        if number is None or abs(number) > 1e300:
+        if number is None or not -(10**300) < number < 10**300:
             raise ValueError(f"{where(code)}: {texts[code]!r} is not a finite number")
     values = chances.as_numbers(numbers, chances.may_stay_exact(size, numbers))
     is_percent = any(text.endswith("%") for text in texts)

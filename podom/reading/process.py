@@ -1,5 +1,6 @@
 """A decision process and its policies, from long tables."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -40,7 +41,7 @@ def read_process(path: str, sheet: str | None, decimal: str | None, match_case: 
     states, actions = pd.Index(states.tolist()), actions.tolist()
     if len(states) * len(actions) > MAX_PAIRS:
         raise ValueError(
-            f"{path} has {len(states):,} states and {len(actions):,} actions; the limit is {MAX_PAIRS:,} pairs"
+            f"{path} has {len(states):,} states and {len(actions):,} actions: over {MAX_PAIRS:,} pairs"
         )
     successor = states.get_indexer(target.astype(object))
     for row in target.index[successor < 0][:1]:
@@ -80,7 +81,7 @@ def read_process(path: str, sheet: str | None, decimal: str | None, match_case: 
 
 
 def read_policy(path: str, process: ProcessFile, decimal: str | None) -> tuple[np.ndarray, int]:
-    """Rows of state, action and, for a randomised policy, probability. Also counts the rounded distributions."""
+    """From rows of state, action and perhaps probability. Also counts the rounded distributions."""
     table, mdp = Table(path, ["state", "action"]), process.mdp
     if is_randomised := bool(table.find("probability")):
         table = Table(path, ["state", "action"], ["probability"], decimal=decimal)
@@ -138,7 +139,7 @@ def _numbers(table: Table, column: pd.Series, is_exact: bool) -> np.ndarray:
 
 
 def _shares(
-    table: Table, column: pd.Series, group: np.ndarray, is_exact: bool, say: Any
+    table: Table, column: pd.Series, group: np.ndarray, is_exact: bool, say: Callable[[int], str]
 ) -> tuple[np.ndarray, int]:
     """The probabilities, scaled to sum to 1 in each group."""
     values = _numbers(table, column, is_exact) / (

@@ -44,7 +44,7 @@ class ChainReport:
         ]
         yield from ["", *aligned([["state", *columns], *rows])]
         if len(shown) < len(self._states) or len(columns) < len(self._columns()):
-            yield f"This is part of the table, for the {len(shown)} likeliest states; --output FILE writes all of it."
+            yield f"Shown in part, for the {len(shown)} likeliest states; --output FILE writes it all."
         if self._coefficient is not None:
             yield from ["", f"Ergodic coefficient: {figure(self._coefficient)}. Condition numbers:"]
             yield from aligned([["", name, figure(number)] for name, number in self._numbers.items()])
@@ -93,7 +93,7 @@ class ChainReport:
             transient > 0
         )
         if count > 1:
-            return f"{opening}. There are {count:,} recurrent classes, each with its own stationary distribution:"
+            return f"{opening}. {count:,} recurrent classes, each with its own stationary distribution:"
         kind = "aperiodic" if self._periods[0] == 1 else f"with period {self._periods[0]}"
         if not transient:
             return f"{opening}: irreducible, {kind}."

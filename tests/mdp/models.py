@@ -19,7 +19,7 @@ def landscape(heights):
     sources, targets = np.append(near, far), np.append(far, near)
     rates = np.ldexp(1 / 8, -np.maximum(heights[targets] - heights[sources], 0))
     law = np.ldexp(1.0, heights.min() - heights)
-    return with_diagonal(csr_array((rates, (sources, targets)))), law / law.sum()
+    return with_diagonal(csr_array((rates, (sources, targets)), (heights.size,) * 2)), law / law.sum()
 
 
 def double_well(shape, barrier):

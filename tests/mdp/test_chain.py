@@ -186,7 +186,7 @@ def test_a_data_frame_is_read_by_label():
 def test_the_input_is_neither_changed_nor_shared(store):
     P = store(OZ.astype(float))
     chain = MarkovChain(P)
-    assert (P != store(OZ.astype(float))).sum() == (chain.P != P).sum() == 0
+    assert (store(OZ.astype(float)) != P).sum() == (chain.P != P).sum() == 0
     P *= 0
     chain.stationary()[0] = 7
     assert chain.stationary() == pytest.approx([0.4, 0.2, 0.4])

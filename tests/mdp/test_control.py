@@ -2,10 +2,12 @@ from fractions import Fraction as F
 
 import gymnasium
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from quantecon.markov import DiscreteDP
+from scipy.linalg import block_diag
 from scipy.sparse import csr_array, issparse
 
 from mdp import MDP
@@ -46,7 +48,7 @@ def test_randomised_policies(process, data):
     policy = data.draw(laws(*R.shape))
     gain, values = (oracles.value(P, R, policy, discount) for discount in (None, F(9, 10)))
     exact = MDP(P, R)
-    assert (exact.chain(policy).P == oracles.chain_of(P, policy)).all()
+    assert (oracles.chain_of(P, policy) == exact.chain(policy).P).all()
     assert (exact.values(policy, F(9, 10)) == values).all()
     assert exact.average_reward(policy, start) == start @ gain
     for model in exact, in_floats(P, R), in_floats(P, R, sparse=True):
@@ -99,7 +101,7 @@ def test_a_long_queue_has_the_best_thresholds(holding):
         logs = np.append(0, np.cumsum(np.log(0.3 / np.array([0.1, 0.35, 0.6])[actions[1:]])))
         return np.average(-holding * lengths - prices[actions], weights=np.exp(logs - logs.max()))
 
-    best = max(gain(low, high) for low in [*range(9), size] for high in [*range(9, 300), size])
+    best = max(gain(low, high) for low in [*range(6), size] for high in [*range(low, 300), size])
     assert solution.gain == pytest.approx(np.full(size, best), rel=1e-9)
 
 
@@ -113,6 +115,18 @@ def test_the_best_action_deep_inside_a_well(barrier):
     assert MDP([P, lazy], rewards).solve().gain[0] > law @ rewards.max(axis=1)
 
 
+@pytest.mark.parametrize("store", [np.asarray, csr_array])
+@pytest.mark.parametrize("discount", [0.9, 1 - 1e-10, None])
+def test_a_huge_penalty_does_not_blur_the_other_states(store, discount):
+    rng = np.random.default_rng(0)
+    P, R = rng.dirichlet(np.ones(120), (2, 120)), rng.random((120, 2))
+    plain = MDP(P, R).solve(discount)
+    with_trap = [store(block_diag(each, 1)) for each in P]
+    solution = MDP(with_trap, np.vstack([R, [-1e15, -1e15]])).solve(discount)
+    assert solution.policy[:120].tolist() == plain.policy.tolist()
+    assert solution.values[:120] == pytest.approx(plain.values)
+
+
 def test_unavailable_actions_are_ignored():
     P, R = [[[1, 0], [np.nan, 7]], [[0, 1], [1, 0]]], [[0, 1], [np.inf, 0]]
     model = MDP(P, R, available=[[True, True], [False, True]], states=["in", "out"], actions=["stay", "go"])
@@ -121,6 +135,13 @@ def test_unavailable_actions_are_ignored():
     assert model.average_reward({"in": {"stay": F(1, 2), "go": F(1, 2)}}) == pytest.approx(1 / 3)
     with pytest.raises(ValueError, match="takes action 'stay' in state 'out', where it is not available"):
         model.chain([0, 0])
+
+
+def test_pandas_tables_are_read_by_label():
+    rewards = pd.DataFrame({"go": {"out": 5, "in": 1}, "stay": {"out": 0, "in": 2}})
+    model = MDP([np.eye(2), 1 - np.eye(2)], rewards, states=["in", "out"], actions=["stay", "go"])
+    assert model.rewards.tolist() == [[2, 1], [0, 5]]
+    assert model.average_reward(pd.Series({"out": "go", "in": "stay"})) == 2
 
 
 def test_frozen_lake():

@@ -147,3 +147,16 @@ def test_ruin_against_the_drift():
     upper_end = (1 + resistances[:999].sum()) / (1 + resistances.sum())
     assert chain.absorption()[1000] == pytest.approx([float(1 - upper_end), float(upper_end)], rel=1e-12)
     assert chain.absorption_time()[1000] == np.inf
+
+
+def test_many_classes_at_once():
+    parts = [landscape(slope * np.arange(size)) for size in (1, 2, 30, 250) for slope in range(-60, 61, 10)]
+    chain = MarkovChain(block_diag([P for P, _ in parts], "csr"))
+    assert (
+        relative_error(
+            chain.stationary_distributions().sum(axis=0), np.concatenate([law for _, law in parts])
+        )
+        < 1e-12
+    )
+    exact = MarkovChain(np.kron(np.eye(30, dtype=int), oracles.fractions([["1/2", "1/2"], [1, 0]])))
+    assert exact.stationary_distributions().sum(axis=0).tolist() == [Fraction(2, 3), Fraction(1, 3)] * 30

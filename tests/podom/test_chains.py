@@ -112,7 +112,7 @@ def test_chances_below_rounding(podom):
     )
 
 
-# One-year rating transitions of Standard & Poor's, 1981-1991, in 10,000ths (Jarrow, Lando and Turnbull, 1997).
+# One-year transitions of Standard & Poor's, 1981-1991, in 10,000ths (Jarrow, Lando and Turnbull, 1997).
 RATINGS = {
     "AAA": [8910, 963, 78, 19, 30, 0, 0, 0],
     "AA": [86, 9010, 747, 99, 29, 29, 0, 0],
