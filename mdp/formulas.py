@@ -7,8 +7,7 @@ import numpy as np
 from flint import fmpz_mpoly, fmpz_mpoly_ctx
 
 MAX_STATES = 200
-MAX_PRODUCT = 20_000_000  # terms times terms
-_MAX_FACTORED_TERMS = 200
+MAX_PRODUCT = 1_000_000  # terms times terms
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,30 +16,30 @@ class Formula:
     bottom: fmpz_mpoly
     parameters: tuple[Any, ...]  # sympy symbols, or expressions such as exp(b)
 
-    def _reduced(self, top: fmpz_mpoly, bottom: fmpz_mpoly) -> "Formula":
-        common = top.gcd(bottom)
-        return Formula(top / common, bottom / common, self.parameters)
+    def _parts(self, other: Any) -> tuple[fmpz_mpoly, fmpz_mpoly]:
+        if isinstance(other, Formula):
+            return other.top, other.bottom
+        ring = self.top.context()
+        return ring.constant(other.numerator), ring.constant(other.denominator)
 
-    def _parts(self, other: Any) -> tuple[Any, Any]:
-        if not isinstance(other, Formula):
-            return other.numerator, other.denominator
-        if max(len(self.top), len(self.bottom)) * max(len(other.top), len(other.bottom)) > MAX_PRODUCT:
-            raise ValueError("the formula grows to thousands of terms; give some of the parameters values")
-        return other.top, other.bottom
+    def _times(self, top: fmpz_mpoly, bottom: fmpz_mpoly) -> "Formula":
+        (top, own_bottom, _), (own_top, bottom, _) = (
+            _cancelled(top, self.bottom),
+            _cancelled(self.top, bottom),
+        )
+        return Formula(_product(own_top, top), _product(own_bottom, bottom), self.parameters)
 
     def __add__(self, other: Any) -> "Formula":
         top, bottom = self._parts(other)
-        if self.bottom == bottom:
-            return self._reduced(self.top + top, self.bottom)
-        return self._reduced(self.top * bottom + top * self.bottom, self.bottom * bottom)
+        own, theirs, shared = _cancelled(self.bottom, bottom)
+        total, shared, _ = _cancelled(_product(self.top, theirs) + _product(top, own), shared)
+        return Formula(total, _product(_product(own, theirs), shared), self.parameters)
 
     def __mul__(self, other: Any) -> "Formula":
-        top, bottom = self._parts(other)
-        return self._reduced(self.top * top, self.bottom * bottom)
+        return self._times(*self._parts(other))
 
     def __truediv__(self, other: Any) -> "Formula":
-        top, bottom = self._parts(other)
-        return self._reduced(self.top * bottom, self.bottom * top)
+        return self._times(*self._parts(other)[::-1])
 
     def __rtruediv__(self, other: Any) -> "Formula":
         return Formula(self.bottom, self.top, self.parameters) * other
@@ -60,14 +59,35 @@ class Formula:
     __radd__, __rmul__ = __add__, __mul__
 
     def _sympy_(self) -> Any:
-        from sympy import Poly
+        from sympy import Add, Mul
 
-        parts = []
-        for part in self.top, self.bottom:
-            terms = {tuple(map(int, powers)): int(factor) for powers, factor in part.to_dict().items()}
-            expression = Poly.from_dict(terms, *self.parameters).as_expr()
-            parts.append(expression.factor() if len(terms) <= _MAX_FACTORED_TERMS else expression)
-        return parts[0] / parts[1]
+        def expression(polynomial: fmpz_mpoly) -> Any:
+            return Add(
+                *(
+                    Mul(
+                        int(factor),
+                        *(base ** int(n) for base, n in zip(self.parameters, powers, strict=True) if n),
+                    )
+                    for powers, factor in polynomial.terms()
+                )
+            )
+
+        (above, upper), (below, lower) = self.top.factor(), self.bottom.factor()
+        factors = [
+            expression(part) ** (sign * n) for sign, parts in ((1, upper), (-1, lower)) for part, n in parts
+        ]
+        return Mul(*factors) * int(above) / int(below)
+
+
+def _cancelled(a: fmpz_mpoly, b: fmpz_mpoly) -> tuple[fmpz_mpoly, fmpz_mpoly, fmpz_mpoly]:
+    common = a.gcd(b)
+    return a / common, b / common, common
+
+
+def _product(a: fmpz_mpoly, b: fmpz_mpoly) -> fmpz_mpoly:
+    if len(a) * len(b) > MAX_PRODUCT:
+        raise ValueError("the formula grows to thousands of terms; give some of the parameters values")
+    return a * b
 
 
 def formulas(expressions: list[Any]) -> np.ndarray:

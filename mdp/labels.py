@@ -27,6 +27,10 @@ class Labels:
             return isinstance(name, Integral) and int(name) in self.names
         return isinstance(name, Hashable) and name in self._numbers
 
+    def is_one(self, given: object) -> bool:
+        """Whether this stands for a single name rather than for a collection."""
+        return given in self or isinstance(given, str) or not np.iterable(given)
+
     def number(self, name: Hashable) -> int:
         if name not in self:
             raise ValueError(f"there is no {self.noun} {name!r}; the {self.noun}s are {listing(self.names)}")

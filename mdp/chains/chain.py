@@ -1,7 +1,7 @@
 """Finite Markov chains: names outside, rates on numbered states inside."""
 
 import math
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -104,10 +104,10 @@ class MarkovChain:
         """The expected number of steps until a recurrent class is reached."""
         return self._kind.export(self._run.until_recurrent.totals(np.ones(len(self), self._moves.stay.dtype)))
 
-    def hitting_time(self, targets: Iterable[Hashable]) -> np.ndarray:
-        """The expected number of steps until one of the targets is reached; infinite if it may never be."""
-        flags = np.zeros(len(self), bool)
-        flags[self._states.numbers([targets] if targets in self._states else targets)] = True  # type: ignore[list-item]
+    def hitting_time(self, targets: Any) -> np.ndarray:
+        """The expected number of steps to a state, or to one of several; infinite if it may never come."""
+        flags, is_one = np.zeros(len(self), bool), self._states.is_one(targets)
+        flags[self._states.numbers([targets] if is_one else targets)] = True
         return self._kind.export(passage.hitting_times(self._moves.rates, flags))
 
     def mean_first_passage(self) -> np.ndarray:

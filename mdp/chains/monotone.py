@@ -93,6 +93,8 @@ def compare_chains(
     `b`, and that one of the chains is monotone; or, in the strong order, that row y of `a` dominates
     row x of `b` for all x <= y. Where these fail, the laws from given starts may still be in order.
     """
+    if not (hasattr(a, "_on") and hasattr(b, "_on")):
+        raise ValueError("compare_chains takes two chains; make each with MarkovChain(P)")
     better, worse, every = a._on(poset), b._on(poset), np.arange(len(poset))
     if witness := next(_between(better, every, worse, every, check_name(order)), None):
         reason = (

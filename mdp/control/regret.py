@@ -60,7 +60,7 @@ def regret(mdp: MDP, target: Any, learned: Any, discount: Any = None, start: Any
     `start` defaults to that of the model. With a discount and neither, it is uniform. Without a discount it
     is needed only if a policy has several recurrent classes; if the learned one has, no bound is finite.
     """
-    given = mdp._policy(target, "the target policy")
+    given = _checked(mdp)._policy(target, "the target policy")
     learner = Learner(mdp, learned, discount, start, given.kind)
     kind, task, known, chain = learner.kind, learner.task, learner.advantages, mdp._chain(given, learner.kind)
     star, hat = (
@@ -85,12 +85,18 @@ def regret_bound(mdp: MDP, learned: Any, kl: float, discount: Any = None, start:
     """The bounds that hold for every target whose divergence from `learned` is at most `kl`, in nats."""
     if not isinstance(kl, Real | Decimal) or not float(kl) >= 0:
         raise ValueError(f"kl must be a number of at least 0, not {kl!r}")
-    learner = Learner(mdp, learned, discount, start, Kind.WHOLE)
+    learner = Learner(_checked(mdp), learned, discount, start, Kind.WHOLE)
     if discount is None:
         learner.chain._need_one_class(
             "a bound on its regret", "; use a discount", "the learned policy's chain"
         )
     return Regret(None, float(kl), *_bounds(learner, float(kl), None))
+
+
+def _checked(mdp: MDP) -> MDP:
+    if not isinstance(mdp, MDP):
+        raise ValueError(f"regret needs a model, MDP(transitions, rewards), not {type(mdp).__name__}")
+    return mdp
 
 
 def _mean(weights: np.ndarray, table: np.ndarray) -> Any:

@@ -26,7 +26,7 @@ def read_start(start: Any, states: Labels) -> Given:
     if hasattr(start, "items"):
         chances = np.zeros(len(states), object)
         chances[states.numbers(start.keys())] = [chance for _, chance in start.items()]
-    elif start in states or isinstance(start, str) or not np.iterable(start):
+    elif states.is_one(start):
         chances = np.arange(len(states)) == states.number(start)
     elif (chances := as_array(start, "start")).shape != (len(states),):
         raise ValueError(f"start must be a state or {len(states):,} chances, not of shape {chances.shape}")

@@ -100,6 +100,8 @@ def read_choices(
 
 
 def wrong_sums(sums: np.ndarray, kind: Kind) -> np.ndarray:
+    if kind is Kind.FORMULA:
+        return np.flatnonzero([excess and kind.export(excess).simplify() != 0 for excess in sums - 1])
     return np.flatnonzero(sums - 1 if kind.is_exact else np.abs(sums - 1) > kind.slack)
 
 

@@ -71,8 +71,11 @@ def room_to_improve(episodes: Episodes, policy: np.ndarray, cone: Cone) -> Answe
     column, row, value = (np.concatenate(part) for part in zip(*blocks, strict=True))
     shape = first_chance + len(outcomes), first_set + cone.sets.shape[0]
     costs, feasible = np.zeros((2, shape[0]), object)
-    # Any weights of at least 1 will do. Uneven ones break the ties among which pivots would wander.
-    weights = np.random.default_rng(0).integers(2**16, 2**17, cone.rises.shape[0]) / 2**16
+    # Any weights of at least 1 will do. Even ones give a simple utility; in a large program, uneven ones
+    # break the ties among which pivots would wander.
+    weights = 1 + np.random.default_rng(0).integers(2**16, size=cone.rises.shape[0]) / 2**16 * (
+        len(pairs) > 200
+    )
     costs[len(pairs) : first_chance] = -to_rationals(weights)
     feasible[: len(pairs)] = (policy * visits).ravel()[pairs]
     feasible[first_chance:] = law

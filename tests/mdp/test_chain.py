@@ -161,6 +161,10 @@ def test_formulas():
     assert ruin.hitting_time([0]).tolist() == [0, sympy.oo, sympy.oo, sympy.oo]
     hot = MarkovChain([[1 - sympy.exp(-b), sympy.exp(-b)], [0.5, F(1, 2)]]).stationary()
     assert sympy.simplify(hot[1] / hot[0] - 2 * sympy.exp(-b)) == 0
+    assert (
+        MarkovChain([[sympy.sin(a) ** 2, sympy.cos(a) ** 2], [0, 1]]).absorption_time()[0]
+        == sympy.cos(a) ** -2
+    )
     assert MarkovChain(sympy.Matrix(OZ.tolist())).stationary()[1].is_Rational
     with pytest.raises(ValueError, match="give the parameters values"):
         chain.ergodic_coefficient()
