@@ -18,6 +18,7 @@ SECTIONS = [
     library.awkward,
     chains.stationary,
     chains.sensitivity,
+    chains.files,
     control.optima,
     control.policies,
 ]

@@ -1,12 +1,16 @@
 """Markov chains beside QuantEcon, scipy and sympy. podom's time includes checking the matrix."""
 
 import sys
+import time
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from quantecon import gth_solve
+from scipy.io import mmwrite
 from scipy.sparse import csr_array, eye_array
 from scipy.sparse.linalg import eigs, spsolve
 from scipy.spatial.distance import pdist
@@ -41,7 +45,7 @@ def stationary() -> Iterator[Row]:
     (ours, law), (theirs, other) = best(partial(_ours, P)), by_sympy()
     agree(law.tolist(), other)
     plain = float(run([sys.executable, "-c", _SYMPY], SYMPY_GROUND_TYPES="python"))
-    yield faster("exact, 100 states; sympy as pip installs it", ours, plain, 20)
+    yield faster("exact, 100 states; sympy on Python integers", ours, plain, 20)
     yield faster("exact, 100 states; sympy on python-flint", ours, theirs, 20)
     yield _sparse("316 x 316 grid, slope down to 1e-570", *landscape(3 * np.indices((316, 316)).sum(axis=0)))
     yield _sparse("316 x 316 grid, barrier of 1e-750", *double_well((316, 316), 2500))
@@ -63,6 +67,25 @@ def sensitivity() -> Iterator[Row]:
     yield with_errors(faster("ergodic coefficient; scipy pdist", ours, theirs, 5), *errors)
     for job in "group_inverse", "mean_first_passage", "condition_numbers":
         yield Row(job, duration(best(lambda job=job: getattr(MarkovChain(P), job)())[0]))
+
+
+def files() -> Iterator[Row]:
+    """`podom stationary` as a whole process"""
+    with TemporaryDirectory() as folder:
+        small, table, market = (Path(folder, name) for name in ("small.csv", "table.csv", "well.mtx"))
+        np.savetxt(small, _dense(10)[0], delimiter=",")
+        np.savetxt(table, _dense(2000)[0], delimiter=",")
+        mmwrite(market, double_well((1000, 1000), 80)[0])
+        for name, path in (
+            ("10 states", small),
+            ("CSV of 2,000 states", table),
+            ("Matrix Market, 1,000,000", market),
+        ):
+            command = [sys.executable, "-m", "podom", "stationary", path]
+            yield Row(name, duration(best(partial(run, command))[0]))
+            started = time.perf_counter()
+            run(command, NUMBA_CACHE_DIR=str(path.with_suffix("")))
+            yield Row(f"{name}, first run", duration(time.perf_counter() - started))
 
 
 def by_sympy() -> tuple[float, list[Fraction]]:

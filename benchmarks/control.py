@@ -1,7 +1,6 @@
 """Decision processes beside QuantEcon and pymdptoolbox. Models are built beforehand on both sides."""
 
 import time
-import warnings
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
@@ -101,9 +100,8 @@ def policies() -> Iterator[Row]:
         )
     for sizes, horizon in (6, 6), (12, 12), (14, 18):
         model = treatment(sizes, horizon)
-        with warnings.catch_warnings(action="ignore"):
-            seconds, result = best(partial(model.improve, [1] * sizes))
-            proving = best(partial(model.improve, result.policy or [1] * sizes))[0]
+        seconds, result = best(partial(model.improve, [1] * sizes))
+        proving = best(partial(model.improve, result.policy))[0]
         work = f"{len(model.states):,} states and {len(model.poset)} outcomes"
         yield Row(f"improve a dominated policy, {work}", duration(seconds))
         yield Row(f"prove a policy undominated, {work}", duration(proving))

@@ -34,6 +34,8 @@ class Task:
     ) -> "Task":
         rewards = convert(rewards)
         discount = None if discount is None else convert(np.array([discount])).tolist()[0]
+        if discount == 1:
+            raise ValueError("the discount rounds to 1; give the model in Fractions, or use average reward")
         return cls(
             moves.converted(convert), rewards, available, discount, 0 if rewards.dtype == object else ROUNDING
         )

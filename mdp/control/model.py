@@ -1,7 +1,7 @@
 """Markov decision processes."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -142,12 +142,11 @@ class MDP:
         """A policy that is optimal from every state: for discounted reward or, by default, average reward."""
         discount, kind = read_discount(discount)
         kind = max(kind, self._kind)
-        task = self._task(discount, to_floats)
         if kind.is_exact:
-            guess = first_guess(replace(task, discount=None) if task.discount == 1 else task)
+            guess = first_guess(self._task(discount and min(float(discount), 1 - 1e-12), to_floats))
             found = iterate(self._task(discount, kind.convert), guess.policy)
         else:
-            found = optimum(task)
+            found = optimum(self._task(discount, to_floats))
         gain = kind.export(found.gain) if discount is None else None
         return Solution(found.policy, kind.export(found.values), gain, found.gap, self._choices)
 

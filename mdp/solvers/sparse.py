@@ -22,8 +22,10 @@ class Network:
     def __init__(self, rates: csr_array) -> None:
         size = rates.shape[0]
         # Along a long uniform chain, equal rounding errors would add up. Running each state's clock
-        # at its own speed makes them independent, and is undone exactly as easily.
+        # at its own speed makes them independent.
         self.speeds = np.random.default_rng(0).uniform(1, 2, size) if size >= _MIN_DITHERED else np.ones(size)
+        subnormal = np.flatnonzero(rates.data < np.finfo(float).tiny)  # too few digits to be scaled
+        self.speeds[np.searchsorted(rates.indptr, subnormal, "right") - 1] = 1
         scaled = rates.data * np.repeat(self.speeds, np.diff(rates.indptr))
         outward, inward = (
             csr_array((data, rates.indices, rates.indptr), rates.shape) for data in (scaled, scaled * 1j)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 SLACK = 1e-3
-MAX_EXACT_STATES = 60
+MAX_EXACT_STATES = 30
 _MAX_EXACT_PLACES = 12  # with more, a number is a printed float, whose last digits mean nothing
 
 

@@ -36,7 +36,7 @@ def read_chain(path: str, sheet: str | None, decimal: str | None, counts: bool, 
     size = len(grid.cells) if matrix is None else matrix.shape[0]
     states: Sequence[str] = names or list(map(str, range(1, size + 1)))
     if matrix is None:
-        matrix = _read_cells(grid, states, decimal)
+        matrix = _read_cells(grid, states, decimal, counts)
     if transpose:
         matrix = csr_array(matrix.T) if issparse(matrix) else matrix.T
     _check_entries(matrix, states)
@@ -95,11 +95,16 @@ def _read_market(data: bytes, path: str) -> Any:
         raise ValueError(f"{path} cannot be read as Matrix Market: {error}") from None
 
 
-def _read_cells(grid: Grid, states: Sequence[str], decimal: str | None) -> np.ndarray:
+def _read_cells(grid: Grid, states: Sequence[str], decimal: str | None, counts: bool) -> np.ndarray:
     size = len(states)
-    if size > chances.MAX_EXACT_STATES and grid.point_is_decimal and decimal != ",":
+    # Among chances either mark is a decimal one; in counts it may separate thousands.
+    if size > chances.MAX_EXACT_STATES and (not counts or (grid.point_is_decimal and decimal != ",")):
         with suppress(ValueError):  # anything but plain numbers goes the long way
-            return np.array(grid.cells, float)
+            plain = (
+                row if counts or "," not in "".join(row) else [cell.replace(",", ".") for cell in row]
+                for row in grid.cells
+            )
+            return np.array([np.fromiter(map(float, row), float) for row in plain])
     distinct: dict[str, int] = {}
     codes = np.array([[distinct.setdefault(cell, len(distinct)) for cell in row] for row in grid.cells])
     texts = ["0" if text in _ZERO else text for text in map(tidy, distinct)]

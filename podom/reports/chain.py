@@ -1,12 +1,13 @@
 """The report of `podom stationary`."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
 from mdp import Monotonicity
+from mdp.arithmetic import to_floats
 from podom.output import aligned
 from podom.reading.matrix import ChainFile
 from podom.reports.text import figure, for_json, wrap
@@ -69,8 +70,8 @@ class ChainReport:
         }
         data: dict[str, Any] = {"states": self._states, "rescaled": self._file.rescaled}
         data |= {"recurrent_classes": self._classes, "periods": self._periods, "transient": self._transient}
-        data |= _each(for_json, figures) | {
-            "exact": _each(rational, figures) if self._file.is_exact else None
+        data |= _each(_for_json, figures) | {
+            "exact": _each(np.frompyfunc(rational, 1, 1), figures) if self._file.is_exact else None
         }
         if self._coefficient is not None:
             data["ergodic_coefficient"] = float(self._coefficient)
@@ -116,11 +117,13 @@ class ChainReport:
         return columns
 
 
-def _each(convert: Any, figures: dict[str, Any]) -> dict[str, Any]:
-    return {
-        name: None if values is None else np.frompyfunc(convert, 1, 1)(values).tolist()
-        for name, values in figures.items()
-    }
+def _each(convert: Callable[[np.ndarray], np.ndarray], figures: dict[str, Any]) -> dict[str, Any]:
+    return {name: None if values is None else convert(values).tolist() for name, values in figures.items()}
+
+
+def _for_json(values: np.ndarray) -> np.ndarray:
+    floats = to_floats(values)
+    return np.where(np.isfinite(floats), floats.astype(object), np.array(None))
 
 
 def _cell(value: Any) -> str:

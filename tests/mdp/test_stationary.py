@@ -160,3 +160,10 @@ def test_many_classes_at_once():
     )
     exact = MarkovChain(np.kron(np.eye(30, dtype=int), oracles.fractions([["1/2", "1/2"], [1, 0]])))
     assert exact.stationary_distributions().sum(axis=0).tolist() == [Fraction(2, 3), Fraction(1, 3)] * 30
+
+
+def test_subnormal_chances_in_a_long_chain():
+    up, down = np.full((2, 1999), 0.25)
+    up[999], down[999] = 5e-324, 1.5e-323
+    law = MarkovChain(with_diagonal(csr_array(np.diag(up, 1) + np.diag(down, -1)))).stationary()
+    assert relative_error(law, np.repeat([0.75, 0.25], 1000) / 1000) < 1e-12
