@@ -16,7 +16,7 @@ from podom.output import show
 
 app = typer.Typer(
     help="Certified dominance for outcomes that do not fit on one scale; Markov chains and regret.",
-    epilog="Exit status: 0 done; 1 claim refuted or certificate wrong; 2 bad input.",
+    epilog="Exit status: 0 done; 1 claim refuted, certificate wrong or chain not monotone; 2 bad input.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
