@@ -132,4 +132,4 @@ def is_full(matrix: Matrix) -> bool:
     if not isinstance(matrix, np.ndarray):
         return False
     sample = matrix[:: len(matrix) // 50 + 1]
-    return len(matrix) < 300 or int(np.count_nonzero(sample)) > sample.size / 100
+    return matrix.shape[1] < 300 or int(np.count_nonzero(sample)) > sample.size / 50

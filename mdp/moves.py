@@ -50,6 +50,11 @@ class Moves:
             return self
         return Moves.of(matrices.mapped(self.rates, convert), stay)
 
+    def compact(self) -> "Moves":
+        """Sparse, if the rates are a large array of mostly zeros."""
+        is_wasteful = isinstance(self.rates, np.ndarray) and not matrices.is_full(self.rates)
+        return Moves(csr_array(self.rates), self.stay, self.outflow) if is_wasteful else self
+
     def drift(self, values: np.ndarray) -> np.ndarray:
         """The expected change of `values` in one step, as [A, S]."""
         return self.by_action(self.rates @ values) - self.by_action(self.outflow) * values

@@ -53,7 +53,8 @@ class Task:
         """The median size of the rewards that are not 0, under the policy if it has any."""
         for rewards in mean_under(policy, self.rewards), self.rewards.ravel():
             if len(sizes := np.abs(rewards[rewards.astype(bool)])):
-                return float(np.median(to_floats(sizes[:: len(sizes) // 1000 + 1])))
+                sample = np.sort(to_floats(sizes[:: len(sizes) // 1000 + 1]))
+                return float(sample[(len(sample) - 1) // 2])
         return 1
 
     def more_precisely(self) -> Iterator["Task"]:

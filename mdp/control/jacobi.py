@@ -7,67 +7,73 @@ from posets.kernels import Floats, Ints
 
 
 class DenseSweeper:
-    """Jacobi steps. A row is multiplied out only while a ceiling on its value leaves it a chance."""
+    """Jacobi steps on values less a constant, which changes no choice and keeps the numbers small.
+
+    A row is multiplied out only while a ceiling on its worth leaves it a chance.
+    """
 
     def __init__(self, task: Task) -> None:
-        self._task, self._states = task, np.arange(task.moves.size)
-        self._rewards = task.offers
-        self.policy, self.values = task.offers.argmax(axis=0), self._rewards.max(axis=0)
-        self._rows = task.moves.rates[self._chosen()]
-        self._ceilings, self._seen = np.zeros(task.rewards.shape), np.zeros(task.moves.size)
-        self._change, self._switches = self._residual(), task.moves.size
+        self._task, size = task, task.moves.size
+        self.policy, self._switches = task.offers.argmax(axis=0), size
+        self._rows, self._rewards = self._chosen(np.arange(size))
+        self._relative, self._seen, self._ceilings = np.zeros(size), np.zeros(size), task.offers.copy()
+        self._set_change(self._rewards.copy())
 
-    def improve(self) -> float:
-        task, values = self._task, self.values
-        self._ceilings += (values - self._seen).max()
-        self._seen, best = values, values + self._change
-        is_open = self._rewards + task.discount * self._ceilings > best
-        is_open[self.policy, self._states] = False
-        rows = np.flatnonzero(is_open)
-        if 3 * len(rows) > is_open.size:
-            rows = np.arange(is_open.size)
-        self._ceilings.flat[rows] = self._expected(
-            _products(task.moves.rates, rows, values - values.mean()), rows
-        )
-        worth = self._rewards + task.discount * self._ceilings
-        switched = np.flatnonzero((is_open & (worth > best)).any(axis=0))
-        self.policy[switched], self._switches = (
-            np.where(is_open, worth, -np.inf).argmax(axis=0)[switched],
-            len(switched),
-        )
-        self._rows[switched] = task.moves.rates[self._chosen()[switched]]
-        self._change[switched] = worth[self.policy[switched], switched] - values[switched]
-        return np.ptp(self._change)
+    @property
+    def values(self) -> Floats:
+        return self._relative + (self._low + self._high) / 2 / (1 - self._task.discount)
 
     def residuals(self) -> tuple[float, float]:
-        return self._change.min(), self._change.max()
+        return (self._low - self._high) / 2, (self._high - self._low) / 2
 
     def evaluate(self, goal: float) -> float:
-        before, discount = np.ptp(self._change), self._task.discount
+        """Returns the share of the error that is left, or 0 if that is small enough for now."""
+        before = self._high - self._low
+        goal = max(goal, before * 1e-3 * (self._switches > 2))
         for _ in range(20):
-            self.values = self.values + self._change + discount / (1 - discount) * sum(self.residuals()) / 2
-            self._change = self._residual()
-            if np.ptp(self._change) <= max(goal, before * 1e-3 * (self._switches > 2)):
+            self._relative = relative = self._relative + (self._change - (self._low + self._high) / 2)
+            self._set_change(self._rewards + self._task.discount * (self._rows @ relative) - relative)
+            if self._high - self._low <= goal:
                 return 0
-        return np.ptp(self._change) / before
+        return (self._high - self._low) / before
 
-    def _chosen(self) -> Ints:
-        return self.policy * len(self.policy) + self._states
+    def improve(self) -> float:
+        task, relative, size = self._task, self._relative, len(self.policy)
+        self._ceilings += task.discount * (relative - self._seen).max()
+        self._seen, kept = relative, relative + self._change
+        self._ceilings[self.policy, np.arange(size)] = kept
+        rows = np.flatnonzero(self._ceilings > kept)
+        rows = rows if 3 * len(rows) < self._ceilings.size else np.arange(self._ceilings.size)
+        onward = (
+            _products(task.moves.rates, rows, relative)
+            + (1 - task.moves.outflow[rows]) * relative[rows % size]
+        )
+        self._ceilings.ravel()[rows] = task.offers.ravel()[rows] + task.discount * onward
+        best = self._ceilings.max(axis=0)
+        switched = np.flatnonzero(best > self._ceilings[self.policy, np.arange(size)])
+        if len(switched):
+            self.policy[switched] = self._ceilings[:, switched].argmax(axis=0)
+            self._rows[switched], self._rewards[switched] = self._chosen(switched)
+        self._switches = len(switched)
+        self._set_change(best - relative)
+        return self._high - self._low
 
-    def _expected(self, products: Floats, rows: Ints) -> Floats:
-        own = self.values[rows % len(self.values)]
-        return own + (products - self._task.moves.outflow[rows] * (own - self.values.mean()))
+    def _chosen(self, states: Ints) -> tuple[Floats, Floats]:
+        """The whole rows and the rewards of the policy in some states."""
+        moves, rows = self._task.moves, self.policy[states] * len(self.policy) + states
+        matrix = moves.rates[rows]
+        matrix[np.arange(len(states)), states] = 1 - moves.outflow[rows]
+        return matrix, self._task.rewards.ravel()[rows]
 
-    def _residual(self) -> Floats:
-        rows = self._chosen()
-        expected = self._expected(self._rows @ (self.values - self.values.mean()), rows)
-        return self._rewards.flat[rows] + self._task.discount * expected - self.values
+    def _set_change(self, change: Floats) -> None:
+        self._change, self._low, self._high = change, float(change.min()), float(change.max())
 
 
 def _products(matrix: Floats, rows: Ints, vector: Floats) -> Floats:
     if len(rows) == len(matrix):
         return matrix @ vector
     # In pieces that stay in the cache.
+    step = 1 + 2**15 // len(vector)
     return np.concatenate(
-        [matrix[part] @ vector for part in np.array_split(rows, 1 + len(rows) * len(vector) // 2**15)]
+        [matrix[rows[first : first + step]] @ vector for first in range(0, len(rows) + 1, step)]
     )

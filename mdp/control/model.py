@@ -80,7 +80,7 @@ class MDP:
         self._rewards, kind = _read_rewards(rewards, self._choices)
         self._kind = max(kind, self._choices.kind)
         self._start = None if start is None else read_start(start, self._choices.states)
-        self._has_added_state = False
+        self._compact_moves, self._has_added_state = self._choices.moves.compact(), False
 
     @classmethod
     def from_gymnasium(cls, env: Any) -> "MDP":
@@ -154,7 +154,7 @@ class MDP:
         return f"<MDP of {len(self.states):,} states and {len(self.actions):,} actions>"
 
     def _task(self, discount: Any, convert: Conversion) -> Task:
-        return Task.of(self._choices.moves, self._rewards, self._choices.available, discount, convert)
+        return Task.of(self._compact_moves, self._rewards, self._choices.available, discount, convert)
 
     def _chain(self, policy: Given, kind: Kind) -> MarkovChain:
         moves = self._choices.moves.converted(kind.convert).under(policy.converted(kind.convert))

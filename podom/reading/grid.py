@@ -2,7 +2,7 @@
 
 import csv
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from itertools import islice
@@ -48,22 +48,21 @@ def find_grid(data: bytes, path: str, sheet: str | None) -> Grid:
     return _arranged(header, body, numbers, path)._replace(point_is_decimal=point_is_decimal)
 
 
-def _split(data: bytes, separator: str) -> list[list[str]]:
+def _split(data: bytes, separator: str) -> Iterator[list[str]]:
     lines = source.text_lines(data)
     return source.split_rows(map(str.strip, lines) if separator == " " else lines, separator)
 
 
 def _counts(row: list[str]) -> tuple[int, int]:
     """How many of a row's outer cells are numbers, and how many are words."""
-    cells = [tidy(cell) for cell in row if cell.strip(" -\u2013")]
+    cells = [cell for cell in row if cell.strip(" -\u2013")]
     cells = cells if len(cells) <= 2 * _SAMPLE else cells[:_SAMPLE] + cells[-_SAMPLE:]
-    kinds = [looks_like_number(cell) or cell.lower() in MISSING for cell in cells]
+    kinds = [looks_like_number(cell) or cell.lower() in MISSING for cell in map(tidy, cells)]
     return sum(kinds), len(kinds) - sum(kinds)
 
 
 def _is_numeric(row: list[str]) -> bool:
-    numbers, words = _counts(row[: 2 * _SAMPLE])
-    numbers, words = (numbers, words) if numbers > 1 else _counts(row)
+    numbers, words = _counts(row)
     return numbers >= max(words, 1)
 
 
@@ -94,6 +93,8 @@ def _arranged(header: list[str], body: list[list[str]], numbers: list[int], path
         body, numbers = body[:-1], numbers[:-1]
     if _is_header(body):
         header, body, numbers = body[0], body[1:], numbers[1:]
+    if _filled(header) >= len(body) and all(len(row) > len(header) and not row[-1].strip() for row in body):
+        body = [row[:-1] for row in body]  # a separator after the last number
     size, width = len(body), max(map(len, body))
     body = [row + [""] * (width - len(row)) for row in body]
     worded = [column for column in range(width) if _has_words(body, column)]

@@ -1,6 +1,6 @@
 """A decision process and its policies, from long tables."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,79 +25,60 @@ class ProcessFile(NamedTuple):
 def read_process(path: str, sheet: str | None, decimal: str | None, match_case: bool) -> ProcessFile:
     """One row for each move: state, action, next, probability, reward."""
     table = Table(path, ["state", "action"], ["probability", "reward"], sheet, decimal)
-    if (next_column := next(filter(table.find, _NEXT), None)) is None:
-        raise ValueError(
-            f"{path} has no column 'next' for the state that a move leads to; it has {table.header}"
-        )
-    origin, target = (_filled(table, table.labels(name, match_case=True)) for name in ("state", next_column))
-    if not match_case:
-        refuse_look_alikes(
-            pd.concat([origin.astype(object), target.astype(object)]).rename(f"state or {next_column}")
-        )
-    (state, states), (action, actions) = (
-        origin.factorize(),
-        _filled(table, table.labels("action", match_case)).factorize(),
-    )
-    states, actions = pd.Index(states.tolist()), actions.tolist()
-    if len(states) * len(actions) > MAX_PAIRS:
-        raise ValueError(
-            f"{path} has {len(states):,} states and {len(actions):,} actions: over {MAX_PAIRS:,} pairs"
-        )
-    successor = states.get_indexer(target.astype(object))
-    for row in target.index[successor < 0][:1]:
-        raise ValueError(
-            f"{path}, row {row}: state {target[row]!r} has no rows of its own; if nothing follows it, "
-            "add one that leads back to it with reward 0"
-        )
-    probability, reward = (
-        _filled(table, table.numbers(name, masses=True)) for name in ("probability", "reward")
-    )
-    is_exact = chances.may_stay_exact(len(states), [*probability.unique(), *reward.unique()])
-    pair, pairs = pd.factorize(state * len(actions) + action)
-    names = [divmod(code, len(actions)) for code in pairs.tolist()]
-    shares, rescaled = _shares(
-        table,
-        probability,
-        pair,
-        is_exact,
-        lambda k: f"state {states[names[k][0]]!r}, action {actions[names[k][1]]!r}",
-    )
-    rewards, available = (np.zeros((len(states), len(actions)), kind) for kind in (shares.dtype, bool))
+    state, successor, states = _read_states(table, match_case)
+    action, names = _filled(table, table.labels("action", match_case)).factorize()
+    actions, size = names.tolist(), len(states)
+    if size * len(actions) > MAX_PAIRS:
+        raise ValueError(f"{path} has {size:,} states and {len(actions):,} actions: over {MAX_PAIRS:,} pairs")
+    probability = _filled(table, table.numbers("probability", masses=True))
+    reward = _filled(table, table.numbers("reward", masses=True))
+    is_exact = chances.may_stay_exact(size, [*probability.unique(), *reward.unique()])
+    pair, rows = pd.factorize(action * size + state)
+
+    def say(pair: int) -> str:
+        return f"state {states[rows[pair] % size]!r}, action {actions[rows[pair] // size]!r}"
+
+    shares, rescaled = _shares(table, probability, pair, is_exact, say)
+    rewards, available = (np.zeros((size, len(actions)), kind) for kind in (shares.dtype, bool))
     np.add.at(rewards, (state, action), shares * _numbers(table, reward, is_exact))
-    available[state, action], shape = True, (len(states), len(states))
+    available[state, action] = True
     if is_exact:
-        transitions: Any = np.zeros((len(actions), *shape), object)
+        transitions: Any = np.zeros((len(actions), size, size), object)
         np.add.at(transitions, (action, state, successor), shares)
     else:
-        stacked = csr_array(
-            (shares, (action * len(states) + state, successor)), (len(actions) * len(states), len(states))
+        stacked = csr_array((shares, (rows[pair], successor)), (len(actions) * size, size))
+        transitions = [stacked[first : first + size] for first in range(0, stacked.shape[0], size)]
+    mdp = MDP(transitions, rewards, available, states=states, actions=actions)
+    return ProcessFile(mdp, is_exact, rescaled)
+
+
+def _read_states(table: Table, match_case: bool) -> tuple[np.ndarray, np.ndarray, list[str]]:
+    """For each row, the numbers of the state and of the next one; and the names."""
+    if (column := next(filter(table.find, _NEXT), None)) is None:
+        raise ValueError(f"{table.path} has no column 'next' for where a move leads; it has {table.header}")
+    origin, target = (_filled(table, table.labels(name, True)).astype(object) for name in ("state", column))
+    if not match_case:
+        refuse_look_alikes(pd.concat([origin, target]).rename(f"state or {column}"))
+    state, states = origin.factorize()
+    successor = states.get_indexer(target)
+    for row in target.index[successor < 0][:1]:
+        raise ValueError(
+            f"{table.path}, row {row}: state {target[row]!r} has no rows of its own; if nothing follows it, "
+            "add one that leads back to it with reward 0"
         )
-        transitions = [
-            stacked[first : first + len(states)] for first in range(0, stacked.shape[0], len(states))
-        ]
-    return ProcessFile(
-        MDP(transitions, rewards, available, states=states.tolist(), actions=actions), is_exact, rescaled
-    )
+    return state, successor, states.tolist()
 
 
 def read_policy(path: str, process: ProcessFile, decimal: str | None) -> tuple[np.ndarray, int]:
     """From rows of state, action and perhaps probability. Also counts the rounded distributions."""
     table, mdp = Table(path, ["state", "action"]), process.mdp
+    state, action = _codes(table, "state", mdp.states), _codes(table, "action", mdp.actions)
+    probability = pd.Series(1, range(len(state)))
     if is_randomised := bool(table.find("probability")):
         table = Table(path, ["state", "action"], ["probability"], decimal=decimal)
-    state, action = (
-        _codes(table, name, list(map(str, known)))
-        for name, known in (("state", mdp.states), ("action", mdp.actions))
-    )
-    probability = (
-        _filled(table, table.numbers("probability", masses=True))
-        if is_randomised
-        else pd.Series(1, range(len(state)))
-    )
-    is_exact, (group, given) = (
-        process.is_exact and chances.may_stay_exact(0, probability.unique()),
-        pd.factorize(state),
-    )
+        probability = _filled(table, table.numbers("probability", masses=True))
+    is_exact = process.is_exact and chances.may_stay_exact(0, probability.unique())
+    group, given = pd.factorize(state)
     if not is_randomised and len(given) < len(state):
         twice = mdp.states[state[pd.Index(state).duplicated().argmax()]]
         raise ValueError(f"{path} has several rows for state {twice!r}, but no column 'probability'")
@@ -121,7 +102,7 @@ def _filled(table: Table, column: pd.Series) -> pd.Series:
     return column
 
 
-def _codes(table: Table, name: str, known: list[str]) -> np.ndarray:
+def _codes(table: Table, name: str, known: Sequence[Any]) -> np.ndarray:
     column = _filled(table, table.levels(name, Names(known))).astype(object)
     codes = pd.Index(known).get_indexer(column)
     for row in column.index[codes < 0][:1]:

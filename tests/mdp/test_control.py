@@ -78,12 +78,13 @@ def test_a_faint_chance_of_a_better_class_is_taken():
 
 
 @pytest.mark.parametrize("discount", [0.5, 0.95, 0.9999])
-@pytest.mark.parametrize("shape", ["dense", "expander", "queue"])
+@pytest.mark.parametrize("shape", ["dense", "expander", "queue", "queue in an array"])
 def test_discounted_optima_agree_with_quantecon(shape, discount):
     rng, size = np.random.default_rng(1), 400
     P, R = rng.dirichlet(np.ones(size), (3, size)), rng.normal(size=(size, 3))
     if shape != "dense":
         P = [expander(size, seed)[0] for seed in range(3)] if shape == "expander" else queue(size)[0]
+        P = np.array([each.toarray() for each in P]) if shape.endswith("array") else P
     theirs = DiscreteDP(R, np.stack([csr_array(each).toarray() for each in P], axis=1), discount).solve()
     ours = MDP(P, R).solve(discount)
     assert ours.policy.tolist() == theirs.sigma.tolist()

@@ -37,6 +37,7 @@ PLAIN, NAMED, NUMBERED = ["1", "2"], ["dry day", "wet"], ["0", "1"]
         ('"dry day" "wet"\n"dry day" 0.9 0.1\n"wet" 0.5 0.5\n', NAMED),
         (",dry day,wet,Total\ndry day,0.9,0.1,1\nwet,0.5,0.5,1\n", NAMED),
         ("wet,from,dry day,note\n0.1,dry day,0.9,mostly\n0.5,wet,0.5,\nTotal,0.6,1.4\n", NAMED),
+        (",wet,dry day\ndry day,0.1,0.9,\nwet,0.5,0.5,\n", NAMED),
         ("0,1\n0.9,0.1\n0.5,0.5\n", NUMBERED),
         (",0,1\n0,0.9,0.1\n1,0.5,0.5\n", NUMBERED),
         ("0 1\n0 0.9 0.1\n1 0.5 0.5\n", NUMBERED),
