@@ -35,10 +35,24 @@ def optima() -> Iterator[Row]:
     }
     for name, (P, R) in cases.items():
         for discount in 0.95, 0.999:
-            yield _discounted(f"{name}, discount {discount}", P, R, discount, 1)
-    yield _discounted(
-        "dense, 20 x 3, discount 0.95", rng.dirichlet(np.ones(20), (3, 20)), rng.random((20, 3)), 0.95
-    )
+            yield _discounted(f"{name}, discount {discount}", P, R, discount)
+    smaller = {
+        "dense, 20 x 3": (rng.dirichlet(np.ones(20), (3, 20)), rng.random((20, 3))),
+        "dense, 300 x 10": (rng.dirichlet(np.ones(300), (10, 300)), rng.random((300, 10))),
+        "expander, 10,000 x 10, ten successors": _scattered(10_000, 10, 10),
+        "expander, 20,000 x 5, two successors": _scattered(20_000, 5, 2),
+        "maze, 900 x 4": maze(30),
+        "queue, 1,000 x 3": queue(1000),
+    }
+    for name, (P, R) in smaller.items():
+        yield _discounted(f"{name}, discount 0.99", P, R, 0.99)
+
+
+def _scattered(size: int, actions: int, successors: int) -> tuple[list[csr_matrix], np.ndarray]:
+    rng, states = np.random.default_rng(0), np.repeat(np.arange(size), successors)
+    chances = rng.dirichlet(np.ones(successors), (actions, size)).reshape(actions, -1)
+    P = [csr_matrix((row, (states, rng.integers(0, size, len(row)))), (size, size)) for row in chances]
+    return P, rng.normal(size=(size, actions))
 
 
 def _average_queue(size: int) -> Row:
@@ -60,7 +74,7 @@ def _in_fractions(*tables):
     return exact(np.array([each.toarray() for each in tables[0]])), exact(tables[1])
 
 
-def _discounted(work: str, P, R: np.ndarray, discount: float, goal: float | None = None) -> Row:
+def _discounted(work: str, P, R: np.ndarray, discount: float) -> Row:
     size, actions = R.shape
     ours, solution = best(partial(MDP(P, R).solve, discount))
     if issparse(P[0]):
@@ -85,7 +99,7 @@ def _discounted(work: str, P, R: np.ndarray, discount: float, goal: float | None
         np.abs(peer.bellman_operator(v) - v).max() / (1 - discount) / scale
         for v in (solution.values, answer.v)
     )
-    return with_errors(faster(f"{work}; QuantEcon {method}", ours, theirs, goal), *errors, ACCURACY)
+    return with_errors(faster(f"{work}; QuantEcon {method}", ours, theirs, 1), *errors, ACCURACY)
 
 
 def policies() -> Iterator[Row]:
