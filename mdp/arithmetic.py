@@ -12,6 +12,7 @@ import numpy as np
 from flint import fmpq
 
 from mdp.formulas import formulas
+from posets.dominance.masses import DOUBLE_TOLERANCE, SINGLE_TOLERANCE, SUM_SLACK
 
 Conversion = Callable[[np.ndarray], np.ndarray]
 
@@ -33,12 +34,16 @@ class Kind(IntEnum):
     @property
     def slack(self) -> float:
         """How far a distribution may be from summing to 1."""
-        return {Kind.FLOAT: 1e-9, Kind.SINGLE: 1e-5}.get(self, 0)
+        return float(SUM_SLACK[self._tolerance])
 
     @property
     def tolerance(self) -> float:
-        """The largest gap that rounding could explain, as in `posets`."""
-        return {Kind.FLOAT: 1e-12, Kind.SINGLE: 1e-6}.get(self, 0)
+        """The largest gap that rounding could explain."""
+        return float(self._tolerance) or 0  # FLINT's rationals do not compare with floats
+
+    @property
+    def _tolerance(self) -> Fraction:
+        return {Kind.FLOAT: DOUBLE_TOLERANCE, Kind.SINGLE: SINGLE_TOLERANCE}.get(self, Fraction(0))
 
     @property
     def convert(self) -> Conversion:

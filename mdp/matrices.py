@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
+from posets.graph import Arcs
+
 Matrix = Any  # an ndarray, a csr_array or an ObjectMatrix
 
 
@@ -121,6 +123,11 @@ def pattern(matrix: Matrix) -> csr_array:
     if isinstance(matrix, ObjectMatrix):
         return csr_array((np.ones(matrix.nnz), matrix.indices, matrix.indptr), matrix.shape)
     return csr_array(matrix)
+
+
+def arcs(matrix: Matrix) -> Arcs:
+    """The structure of a sparse matrix, as kernels take it."""
+    return Arcs(matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32))
 
 
 def as_array(matrix: Matrix) -> np.ndarray:

@@ -1,6 +1,5 @@
 """Checked transition probabilities, of a chain or of every action of a decision process."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -89,9 +88,7 @@ def mean_under(policy: np.ndarray, table: np.ndarray) -> np.ndarray:
     return table[policy, np.arange(len(policy))] if policy.ndim == 1 else (policy * table).sum(axis=0)
 
 
-def as_probabilities(
-    policy: np.ndarray, actions: int, convert: Callable[[np.ndarray], np.ndarray]
-) -> np.ndarray:
+def as_probabilities(policy: np.ndarray, actions: int, convert: Conversion) -> np.ndarray:
     return convert((policy == np.arange(actions)[:, np.newaxis]).astype(int) if policy.ndim == 1 else policy)
 
 

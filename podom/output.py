@@ -47,15 +47,19 @@ def working(description: str) -> Iterator[Callable[[Sequence[Any]], Iterable[Any
         yield lambda steps: progress.track(steps, task_id=task)
 
 
-def check_targets(targets: Iterable[Path | None], sources: Iterable[str | Path | None]) -> None:
-    """Refuse, before any work is done, an output that has no folder or would replace another file in use."""
+def check_targets(
+    targets: Iterable[Path | None], sources: Iterable[str | Path | None], plot: Path | None = None
+) -> None:
+    """Before any work is done, refuse an output with no folder, a file in use, or an unknown picture."""
     in_use = [Path(source).resolve() for source in sources if source]
-    for target in filter(None, targets):
+    for target in filter(None, [*targets, plot]):
         if not target.parent.is_dir():
             raise ValueError(f"cannot write {target}: the folder {target.parent} does not exist")
         if target.resolve() in in_use:
             raise ValueError(f"cannot write {target}: this command already uses that file")
         in_use.append(target.resolve())
+    if plot:
+        picture_format(plot)
 
 
 @contextmanager

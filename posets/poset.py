@@ -272,6 +272,11 @@ class Poset:
         return self._as_array[nodes].tolist()
 
 
+def check_poset(poset: object) -> None:
+    if not isinstance(poset, Poset):
+        raise ValueError(f"poset must be a Poset, not {type(poset).__name__}; see Poset.from_relations")
+
+
 def _graphs(posets: tuple[Poset, ...]) -> list[Graph]:
     if not posets or not all(isinstance(poset, Poset) for poset in posets):
         raise ValueError(

@@ -101,12 +101,12 @@ def compare_chains(
             f"in state {_say(witness.lower)} the row of the first chain does not dominate that of the second"
         )
         return ChainComparison("undecided", reason, witness)
-    for name, rows in ("first", better), ("second", worse):
-        if monotonicity(rows, order):
-            return ChainComparison("established", f"the rows are in order, and the {name} chain is monotone")
+    if (first := monotonicity(better, order)) or monotonicity(worse, order):
+        name = "first" if first else "second"
+        return ChainComparison("established", f"the rows are in order, and the {name} chain is monotone")
     reason = "the rows are in order, but neither chain is monotone"
     if order != "strong" and not poset._graph.is_chain:
-        return ChainComparison("undecided", reason, monotonicity(better, order).witness)
+        return ChainComparison("undecided", reason, first.witness)
     lower, upper = np.nonzero(_relation(poset, "comparing two chains of which neither is monotone"))
     if witness := next(_between(better, upper, worse, lower, order), None):
         return ChainComparison("undecided", f"{reason}: {witness}", witness)

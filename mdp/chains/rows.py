@@ -14,6 +14,7 @@ from posets.flow import wide
 from posets.flow.pseudoflow import cut_graph
 from posets.graph import Graph
 from posets.kernels import Flags, Ints
+from posets.poset import check_poset
 
 _BATCH = 1 << 20  # pairs of entries
 _FLOAT_UNITS = 2**56
@@ -29,8 +30,7 @@ class OrderedRows(NamedTuple):
     @classmethod
     def of(cls, matrix: Matrix, kind: Kind, states: Labels, poset: Poset) -> "OrderedRows":
         """States without names of their own follow `poset.elements`, unless their numbers are elements."""
-        if not isinstance(poset, Poset):
-            raise ValueError(f"poset must be a Poset, not {type(poset).__name__}; see Poset.chain")
+        check_poset(poset)
         if len(poset) != len(states):
             raise ValueError(
                 f"the poset has {len(poset):,} elements, but the chain has {len(states):,} states"

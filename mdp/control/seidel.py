@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from mdp import matrices
 from mdp.control.evaluation import Task
 from posets.graph import Arcs
 from posets.kernels import Floats, Ints, Offsets, inline, kernel
@@ -35,7 +36,7 @@ class SparseSweeper:
 
     def __init__(self, task: Task) -> None:
         rates, discount, size = task.moves.rates, task.discount, task.moves.size
-        arcs = Arcs(rates.indptr.astype(np.uint32), rates.indices.astype(np.uint32))
+        arcs = matrices.arcs(rates)
         leaving = 1 - discount + discount * task.moves.outflow
         self._model = _Model(arcs, rates.data, task.offers.ravel(), leaving, discount)
         start = np.append(0, task.moves.by_action(np.diff(rates.indptr)).max(axis=0).cumsum()).astype(

@@ -16,9 +16,8 @@ class Given(NamedTuple):
     kind: Kind
 
     def converted(self, convert: Conversion) -> np.ndarray:
-        return (
-            self.values if self.values.dtype.kind == "i" else convert(self.values)
-        )  # actions are no chances
+        """Action numbers stay as they are."""
+        return self.values if self.values.dtype.kind == "i" else convert(self.values)
 
 
 def read_start(start: Any, states: Labels) -> Given:

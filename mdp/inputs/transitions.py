@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array, issparse, vstack
 
-from mdp import arithmetic, formulas, matrices
+from mdp import arithmetic, formulas
 from mdp.arithmetic import Kind
 from mdp.labels import Labels
-from mdp.matrices import Matrix, ObjectMatrix
+from mdp.matrices import Matrix
 from mdp.moves import Moves, split_dense, split_sparse
 
 Names = Iterable[Hashable] | None
@@ -53,7 +53,7 @@ def by_label(table: Any, choices: Choices, what: str) -> np.ndarray:
 def read_chain(matrix: Any, names: Names) -> tuple[Moves, Kind, Labels]:
     if hasattr(matrix, "columns") and set(matrix.columns) == set(matrix.index):  # a DataFrame
         matrix, names = matrix[matrix.index], matrix.index.tolist() if names is None else names
-    matrix = matrix if _is_sparse(matrix) else as_array(matrix, "the transition matrix")
+    matrix = matrix if issparse(matrix) else as_array(matrix, "the transition matrix")
     if len(matrix.shape) != 2 or matrix.shape[0] != matrix.shape[1] or not matrix.shape[0]:
         raise ValueError(
             f"a transition matrix is square, with a row for each state; this one has shape {matrix.shape}"
@@ -105,14 +105,8 @@ def wrong_sums(sums: np.ndarray, kind: Kind) -> np.ndarray:
     return np.flatnonzero(sums - 1 if kind.is_exact else np.abs(sums - 1) > kind.slack)
 
 
-def _is_sparse(matrix: Any) -> bool:
-    return issparse(matrix) or isinstance(matrix, ObjectMatrix)
-
-
 def _stacked(transitions: Any) -> tuple[Matrix, int]:
     """The matrices of the actions below each other, and the number of states."""
-    if isinstance(transitions, ObjectMatrix):
-        return transitions, transitions.shape[1]
     if not issparse(transitions) and np.iterable(transitions) and any(map(issparse, transitions)):
         parts = list(map(csr_array, transitions))
         for action, part in enumerate(parts):
@@ -145,7 +139,7 @@ def _without(matrix: Matrix, ignored: np.ndarray) -> Matrix:
         return matrix
     if isinstance(matrix, np.ndarray):
         return np.where(ignored[:, np.newaxis], 0, matrix)
-    matrix = matrix if isinstance(matrix, ObjectMatrix) else csr_array(matrix, copy=True)
+    matrix = csr_array(matrix, copy=True)
     matrix.data[np.repeat(ignored, np.diff(matrix.indptr))] = 0
     return matrix
 
@@ -172,8 +166,6 @@ def _read_rows(matrix: Matrix, states: Labels, say_row: Callable[[int], str]) ->
         raise ValueError(f"{where(place)} is negative: {given.flat[place]}")
     if is_dense:
         return split_dense(values), kind
-    if isinstance(matrix, ObjectMatrix):
-        return Moves.from_entries(*matrices.entries(matrix)[:2], values, matrix.shape), kind
     return split_sparse(csr_array((values, matrix.indices, matrix.indptr), matrix.shape)), kind
 
 

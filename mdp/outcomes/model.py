@@ -21,6 +21,7 @@ from mdp.solvers.system import TooLarge
 from posets import Comparison, Poset, compare, families
 from posets.dominance.distributions import checked_order
 from posets.families import Family
+from posets.poset import check_poset
 
 Law = dict[Hashable, Any]
 
@@ -94,8 +95,7 @@ class OutcomeMDP:
         poset: Poset,
         unrolled: Unrolled | None,
     ) -> None:
-        if not isinstance(poset, Poset):
-            raise ValueError(f"poset must be a Poset, not {type(poset).__name__}; see Poset.from_relations")
+        check_poset(poset)
         nodes = np.full(len(choices.states), -1)
         for state, element in outcomes.items():
             try:

@@ -26,10 +26,6 @@ class _Core(NamedTuple):
         return cls(rows, names, matrix) if matrix.numer_denom()[0].rank() == len(rows) else None
 
 
-def _solved(matrix: fmpq_mat, known: list[Any]) -> list[Any]:
-    return matrix.solve(fmpq_mat(len(known), 1, known)).entries() if known else []
-
-
 class Basis:
     """Independent columns among those offered. A row that they leave over has its own slack in the basis."""
 
@@ -91,18 +87,7 @@ class Basis:
 
     def amounts(self, target: Column) -> tuple[Column, Column]:
         """The amounts of the columns that add up to the target, and what is left in the slack rows."""
-        rest = dict(target)
-        for row, _, pivot, below, _ in self._steps:
-            if value := rest.get(row):
-                share = value / pivot
-                for other_row, entry in below.items():
-                    rest[other_row] = rest.get(other_row, 0) - share * entry
-        rows, names, matrix = self._core
-        amounts = dict(zip(names, _solved(matrix, [rest.get(row, 0) for row in rows]), strict=True))
-        for row, name, pivot, _, beside in reversed(self._steps):
-            known = sum(entry * amounts[other] for other, entry in beside.items() if amounts.get(other))
-            amounts[name] = (rest.get(row, 0) - known) / pivot
-        amounts = {name: amount for name, amount in amounts.items() if amount}
+        amounts = self._solve(target, transposed=False)
         slack = {row: target.get(row, 0) for row in self.slack_rows}
         for name, amount in amounts.items():
             for row in self.slack_rows.intersection(self.columns[name]):
@@ -111,19 +96,25 @@ class Basis:
 
     def prices(self, costs: Column) -> np.ndarray:
         """The prices of the rows at which each column costs what is given; 0 in the slack rows."""
-        rest, prices = dict(costs), [fmpq()] * self.rows
-        for _, name, pivot, _, beside in self._steps:
-            if value := rest.get(name):
+        prices = self._solve(costs, transposed=True)
+        return np.fromiter((prices.get(row, fmpq()) for row in range(self.rows)), object, self.rows)
+
+    def _solve(self, known: Column, transposed: bool) -> Column:
+        """The entries of the solution that are not 0. In the transpose, rows and columns change places."""
+        steps, (equations, unknowns, matrix) = self._steps, self._core
+        if transposed:
+            steps = [(name, row, pivot, beside, below) for row, name, pivot, below, beside in steps]
+            equations, unknowns, matrix = unknowns, equations, matrix.transpose()
+        rest, solution = dict(known), {}
+        for equation, _, pivot, later, _ in steps:
+            if value := rest.get(equation):
                 share = value / pivot
-                for other, entry in beside.items():
+                for other, entry in later.items():
                     rest[other] = rest.get(other, 0) - share * entry
-        rows, names, matrix = self._core
-        for row, price in zip(
-            rows, _solved(matrix.transpose(), [rest.get(name, 0) for name in names]), strict=True
-        ):
-            prices[row] = price
-        for row, name, pivot, below, _ in reversed(self._steps):
-            prices[row] = (
-                rest.get(name, 0) - sum(entry * prices[other] for other, entry in below.items())
-            ) / pivot
-        return np.fromiter(prices, object, self.rows)
+        if equations:
+            left = fmpq_mat([[rest.get(equation, 0)] for equation in equations])
+            solution = dict(zip(unknowns, matrix.solve(left).entries(), strict=True))
+        for equation, unknown, pivot, _, beside in reversed(steps):
+            settled = sum(entry * solution[other] for other, entry in beside.items() if solution.get(other))
+            solution[unknown] = (rest.get(equation, 0) - settled) / pivot
+        return {unknown: value for unknown, value in solution.items() if value}

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 from scipy.sparse.linalg import bicgstab, gcrotmk
 
+from mdp import matrices
 from mdp.solvers.system import ROUNDING, System, TooLarge, by_column
 from posets.graph import Arcs
 from posets.kernels import Floats, kernel
@@ -25,7 +26,7 @@ def stationary(rates: csr_array, last_resort: bool) -> Floats | None:
     """
     most_sweeps = MAX_SWEEPS if last_resort else MAX_SWEEPS // 10
     size, into = rates.shape[0], rates.tocsc()
-    arcs = Arcs(into.indptr.astype(np.uint32), into.indices.astype(np.uint32))
+    arcs = matrices.arcs(into)
     runs = np.column_stack([np.ones(size), np.random.default_rng(0).uniform(1, 2, size)])
     outflow, spreads, memory = rates @ np.ones(size), [], None
     for sweeps in range(1, most_sweeps + 1):

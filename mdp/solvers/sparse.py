@@ -5,12 +5,12 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
+from mdp import matrices
 from mdp.solvers import gth
 from mdp.solvers.extended import BITS, Extended
 from mdp.solvers.factors import Rates, Triangle, factorise, sweep_backward, sweep_forward
 from mdp.solvers.fronts import MAX_FRONT, Plan, plan_elimination
 from mdp.solvers.system import System, by_column
-from posets.graph import Arcs
 from posets.kernels import Floats
 
 _MIN_DITHERED = 1000  # states
@@ -31,7 +31,7 @@ class Network:
             csr_array((data, rates.indices, rates.indptr), rates.shape) for data in (scaled, scaled * 1j)
         )
         both = outward + inward.T
-        links = Arcs(both.indptr.astype(np.uint32), both.indices.astype(np.uint32))
+        links = matrices.arcs(both)
         self.rates = Rates(links, both.data.real, both.data.imag)
 
     def plan(self, root: int, widest: int = MAX_FRONT) -> Plan | None:

@@ -42,9 +42,7 @@ def compare(
         raise ValueError("name the groups with either --by COL or --columns A,B")
     if sum(option is not None for option in (columns, count, weight)) > 1:
         raise ValueError("give only one of --count, --weight and --columns")
-    output.check_targets([certificate, plot], [path, *(poset or [])])
-    if plot:
-        output.picture_format(plot)
+    output.check_targets([certificate], [path, *(poset or [])], plot)
 
     with output.working("Comparing") as progress, options.advice_for_the_command():
         from podom.reading import frames

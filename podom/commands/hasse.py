@@ -14,9 +14,7 @@ def hasse(
     as_json: options.AsJson = False,
 ) -> None:
     """Reduce an order to its covers, the relations that no others imply, and draw them."""
-    output.check_targets([plot], [path])
-    if plot:
-        output.picture_format(plot)
+    output.check_targets([], [path], plot)
     with output.working("Reducing"):
         from podom.reading.outcomes import read_poset
         from posets.text import listing

@@ -35,9 +35,7 @@ def regret(
     """Work out how much reward a learned policy loses against a target, and bound that loss."""
     if target is not None and kl is not None:
         raise ValueError("give either --target or --kl; with a target, the divergence is worked out")
-    output.check_targets([plot], [path, learned, target])
-    if plot:
-        output.picture_format(plot)
+    output.check_targets([], [path, learned, target], plot)
     with output.working("Solving"):
         import mdp
         from podom.reading.process import read_policy, read_process
@@ -62,9 +60,10 @@ def regret(
 
 
 def _number(text: str, option: str) -> Fraction:
+    from podom.reading.chances import is_usable
     from podom.reading.numbers import Convention, read_numbers
 
     [number] = read_numbers([text.strip()], lambda place: option, Convention(None, True, set()), ratios=True)
-    if number is None or not -(10**300) < number < 10**300:
+    if number is None or not is_usable(number):
         raise ValueError(f"{option}: {text!r} is not a finite number")
     return Fraction(number) / (100 if text.strip().endswith("%") else 1)

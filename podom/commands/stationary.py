@@ -40,9 +40,7 @@ def stationary(
     as_json: options.AsJson = False,
 ) -> None:
     """Find where a Markov chain settles: its stationary laws, and where and when it is absorbed."""
-    output.check_targets([save, plot], [path, poset])
-    if plot:
-        output.picture_format(plot)
+    output.check_targets([save], [path, poset], plot)
     with output.working("Solving"):
         from podom.reading.matrix import read_chain
         from podom.reports.chain import ChainReport

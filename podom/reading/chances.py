@@ -21,6 +21,11 @@ def may_stay_exact(states: int, numbers: Iterable[Any]) -> bool:
     return states <= MAX_EXACT_STATES and max(places, default=0) <= _MAX_EXACT_PLACES
 
 
+def is_usable(number: Any) -> bool:
+    """Present, and well within the range of floats."""
+    return number is not None and -(10**300) < number < 10**300
+
+
 def as_numbers(numbers: Iterable[Any], exact: bool) -> np.ndarray:
     if exact:
         return np.fromiter(map(Fraction, numbers), object)

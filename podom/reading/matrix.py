@@ -29,13 +29,11 @@ def read_chain(path: str, sheet: str | None, decimal: str | None, counts: bool, 
     check_mark(decimal)
     data = read_bytes(path)
     if data.lstrip()[:14].lower() == b"%%matrixmarket":
-        matrix, names = _read_market(data.lstrip(), path), None
+        matrix = _read_market(data.lstrip(), path)
+        states = _numbered(matrix.shape[0])
     else:
         grid = find_grid(data, path, sheet)
-        matrix, names = None, grid.names
-    size = len(grid.cells) if matrix is None else matrix.shape[0]
-    states: Sequence[str] = names or list(map(str, range(1, size + 1)))
-    if matrix is None:
+        states = grid.names or _numbered(len(grid.cells))
         matrix = _read_cells(grid, states, decimal, counts)
     if transpose:
         matrix = csr_array(matrix.T) if issparse(matrix) else matrix.T
@@ -54,6 +52,10 @@ def read_chain(path: str, sheet: str | None, decimal: str | None, counts: bool, 
     return ChainFile(
         chain, {states[state]: total for state, total in rescaled.items()}, matrix.dtype == object
     )
+
+
+def _numbered(size: int) -> list[str]:
+    return list(map(str, range(1, size + 1)))
 
 
 def _advice(matrix: Any, sums: np.ndarray) -> str:
@@ -119,7 +121,7 @@ def _read_cells(grid: Grid, states: Sequence[str], decimal: str | None, counts: 
 def _numbers(texts: list[str], where: Callable[[int], str], convention: Convention, size: int) -> np.ndarray:
     numbers = read_numbers(texts, where, convention, ratios=True)
     for code, number in enumerate(numbers):
-        if number is None or not -(10**300) < number < 10**300:
+        if not chances.is_usable(number):
             raise ValueError(f"{where(code)}: {texts[code]!r} is not a finite number")
     values = chances.as_numbers(numbers, chances.may_stay_exact(size, numbers))
     is_percent = any(text.endswith("%") for text in texts)

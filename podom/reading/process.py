@@ -112,7 +112,7 @@ def _codes(table: Table, name: str, known: Sequence[Any]) -> np.ndarray:
 
 def _numbers(table: Table, column: pd.Series, is_exact: bool) -> np.ndarray:
     codes, distinct = column.factorize()
-    for code in [code for code, number in enumerate(distinct.tolist()) if abs(number) > 1e300][:1]:
+    for code in [code for code, number in enumerate(distinct.tolist()) if not chances.is_usable(number)][:1]:
         raise ValueError(
             f"{table.path}, row {column.index[codes == code][0]}: the {column.name} is not finite"
         )

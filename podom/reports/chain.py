@@ -1,16 +1,17 @@
 """The report of `podom stationary`."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from mdp import Monotonicity
-from mdp.arithmetic import to_floats
 from podom.output import aligned
 from podom.reading.matrix import ChainFile
-from podom.reports.text import figure, for_json, wrap
+from podom.reports.figures import figure, for_json
+from podom.reports.text import wrap
 from posets.text import listing, rational
 
 MAX_ROWS, MAX_CLASSES = 30, 8  # on the terminal
@@ -37,14 +38,14 @@ class ChainReport:
                 zip(self._classes[:MAX_CLASSES], self._periods, strict=False), 1
             ):
                 yield f"  class {number}: {listing(states)}" + f" (period {period})" * (period > 1)
-        columns, shown = dict(list(self._columns().items())[: 3 + MAX_CLASSES]), np.arange(len(self._states))
+        columns, shown = dict(list(self._columns.items())[: 3 + MAX_CLASSES]), np.arange(len(self._states))
         if len(shown) > MAX_ROWS:
             shown = np.sort(np.argsort(-columns["stationary"].astype(float), kind="stable")[:MAX_ROWS])
         rows = [
             [self._states[state], *(figure(column[state]) for column in columns.values())] for state in shown
         ]
         yield from ["", *aligned([["state", *columns], *rows])]
-        if len(shown) < len(self._states) or len(columns) < len(self._columns()):
+        if len(shown) < len(self._states) or len(columns) < len(self._columns):
             yield f"Shown in part, for the {len(shown)} likeliest states; --output FILE writes it all."
         if self._coefficient is not None:
             yield from ["", f"Ergodic coefficient: {figure(self._coefficient)}. Condition numbers:"]
@@ -54,7 +55,7 @@ class ChainReport:
             yield from ["", *wrap(f"{verdict}." if result else f"{verdict}: {result.witness}.")]
 
     def table(self) -> Iterator[list[str]]:
-        columns = self._columns()
+        columns = self._columns
         yield ["state", *columns]
         for state, *values in zip(
             self._states, *(column.tolist() for column in columns.values()), strict=True
@@ -70,9 +71,10 @@ class ChainReport:
         }
         data: dict[str, Any] = {"states": self._states, "rescaled": self._file.rescaled}
         data |= {"recurrent_classes": self._classes, "periods": self._periods, "transient": self._transient}
-        data |= _each(_for_json, figures) | {
-            "exact": _each(np.frompyfunc(rational, 1, 1), figures) if self._file.is_exact else None
-        }
+        data |= {name: for_json(values) for name, values in figures.items()}
+        data["exact"] = (
+            {name: _exact(values) for name, values in figures.items()} if self._file.is_exact else None
+        )
         if self._coefficient is not None:
             data["ergodic_coefficient"] = float(self._coefficient)
             data["condition_numbers"] = {name: for_json(number) for name, number in self._numbers.items()}
@@ -100,6 +102,7 @@ class ChainReport:
             return f"{opening}: irreducible, {kind}."
         return f"{opening}. The chain ends in {{{listing(self._classes[0])}}}, {kind}."
 
+    @cached_property
     def _columns(self) -> dict[str, np.ndarray]:
         """A state's stationary chance is that within its class."""
         columns = {"stationary": self._laws.sum(axis=0)}
@@ -117,13 +120,8 @@ class ChainReport:
         return columns
 
 
-def _each(convert: Callable[[np.ndarray], np.ndarray], figures: dict[str, Any]) -> dict[str, Any]:
-    return {name: None if values is None else convert(values).tolist() for name, values in figures.items()}
-
-
-def _for_json(values: np.ndarray) -> np.ndarray:
-    floats = to_floats(values)
-    return np.where(np.isfinite(floats), floats.astype(object), np.array(None))
+def _exact(values: np.ndarray | None) -> Any:
+    return None if values is None else np.frompyfunc(rational, 1, 1)(values).tolist()
 
 
 def _cell(value: Any) -> str:

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from mdp import Regret
 from podom.output import aligned
-from podom.reports.text import figure, for_json, wrap
+from podom.reports.figures import figure, for_json
+from podom.reports.text import wrap
 from posets.text import decimal, rational
 
 

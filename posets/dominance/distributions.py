@@ -8,7 +8,7 @@ from posets.dominance.orders import Order, check_name
 from posets.dominance.problem import Problem, Tolerance
 from posets.dominance.verdict import Comparison, Verdict
 from posets.families import Family
-from posets.poset import Poset
+from posets.poset import Poset, check_poset
 
 
 def dominates(
@@ -73,8 +73,7 @@ def _pose(
             raise ValueError("masses by label need a poset, such as Poset.chain([worst, ..., best])")
         p = masses.as_vector(p, "p")
         poset = Poset.chain(range(len(p)))
-    if not isinstance(poset, Poset):
-        raise ValueError(f"poset must be a Poset, not {type(poset).__name__}; see Poset.from_relations")
+    check_poset(poset)
     p, q = masses.on_poset(p, poset, "p", normalize), masses.on_poset(q, poset, "q", normalize)
     return Problem.of(poset._space, p, q, tol, ("p", "q")), checked_order(order, poset)
 
