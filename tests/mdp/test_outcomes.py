@@ -153,6 +153,20 @@ def test_ranks_agree_with_peeling_all_policies(order, most_sets, problem):
     assert model.state_ranks().tolist() == [min(by_outcome[row], default=0) for row in leads_to]
 
 
+def test_a_model_in_which_every_state_leads_to_every_other():
+    """Its basis is full, and so goes to FLINT."""
+    counts = np.random.default_rng(0).multinomial(200, np.full(28, 1 / 28), (2, 25))
+    P, model = episodic(oracles.fractions(counts.tolist()) / 200, 0, LMH)
+    better = model.improve([0] * 28).policy
+    assert model.compare(better, [0] * 28).relation == "dominates"
+    proof = model.improve(better)
+    values = np.array(list(proof.values.values()))
+    assert (P @ values <= values).all()
+    assert values[0] == sum(
+        proof.utility[x] * chance for x, chance in model.outcome_distribution(better).items()
+    )
+
+
 def peak_and_last(so_far, state, action, next_state):
     return max(so_far[0] if so_far else 0, action), next_state
 
