@@ -7,7 +7,7 @@ from importlib.metadata import version
 from rich.console import Console
 from rich.progress import track
 
-from benchmarks import chains, control, library, processes
+from benchmarks import chains, control, fits, library, processes
 
 SECTIONS = [
     library.strong,
@@ -21,6 +21,8 @@ SECTIONS = [
     chains.files,
     control.optima,
     control.policies,
+    fits.fits,
+    fits.planning,
 ]
 LIBRARIES = [
     "numpy",
@@ -33,6 +35,9 @@ LIBRARIES = [
     "quantecon",
     "sympy",
     "pymdptoolbox",
+    "cvxpy",
+    "scikit-learn",
+    "skglm",
 ]
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 from mdp.chains.chain import MarkovChain
 from mdp.chains.monotone import ChainComparison, Crossing, Monotonicity, compare_chains
 from mdp.control.model import MDP, Solution
-from mdp.control.regret import Regret, regret, regret_bound
+from mdp.control.regret import Regret, allowed_divergence, regret, regret_bound
 from mdp.outcomes.improvement import Improvement
 from mdp.outcomes.model import OutcomeMDP
 
@@ -17,6 +17,7 @@ __all__ = [
     "OutcomeMDP",
     "Regret",
     "Solution",
+    "allowed_divergence",
     "compare_chains",
     "regret",
     "regret_bound",

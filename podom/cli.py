@@ -6,22 +6,26 @@ import sys
 
 import typer
 
+from podom.commands.bound import bound
 from podom.commands.check import check
 from podom.commands.compare import compare
+from podom.commands.fit import fit
 from podom.commands.hasse import hasse
 from podom.commands.rank import rank
 from podom.commands.regret import regret
+from podom.commands.reproduce import reproduce
 from podom.commands.stationary import stationary
 from podom.output import show
 
 app = typer.Typer(
-    help="Certified dominance for outcomes that do not fit on one scale; Markov chains and regret.",
+    help="Certified dominance for outcomes that do not fit on one scale; Markov chains, regret, and policies "
+    "learned from demonstrations.",
     epilog="Exit status: 0 done; 1 claim refuted, certificate wrong or chain not monotone; 2 bad input.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in compare, check, rank, hasse, stationary, regret:
+for command in compare, check, rank, hasse, stationary, regret, fit, bound, reproduce:
     app.command()(command)
 
 

@@ -2,13 +2,14 @@
 
 import csv
 import json
-import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
+
+from learning.storage import whole_file
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -60,22 +61,6 @@ def check_targets(
         in_use.append(target.resolve())
     if plot:
         picture_format(plot)
-
-
-@contextmanager
-def whole_file(path: Path) -> Iterator[Path]:
-    """Write to a draft, which takes the place of `path` only once it is complete."""
-    if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
-        yield path
-        return
-    draft = path.resolve().with_name(f".{path.name}.{os.getpid()}.part")
-    try:
-        yield draft
-        draft.replace(path.resolve())
-    except OSError as error:
-        raise ValueError(f"cannot write {path}: {error.strerror}") from None
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def save_table(rows: Iterable[Sequence[str]], path: Path) -> None:

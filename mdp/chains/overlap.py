@@ -20,8 +20,7 @@ def distance_and_overlap(matrix: Matrix) -> tuple[Any, Any]:
 
     They add up to the row sum, but each is worked out by itself, as either may be tiny.
     """
-    size = matrix.shape[0]
-    if matrix.dtype != object and (isinstance(matrix, np.ndarray) or matrix.nnz > size * size / 4):
+    if matrix.dtype != object and (isinstance(matrix, np.ndarray) or matrix.nnz > np.prod(matrix.shape) / 4):
         pair = _dense_pair(matrices.as_array(matrix))
     else:
         pair = _object_pair(matrix) if isinstance(matrix, np.ndarray) else _sparse_pair(matrix)
@@ -35,9 +34,9 @@ def _object_pair(matrix: np.ndarray) -> tuple[int, int]:
 
 
 def _dense_pair(matrix: Floats) -> tuple[int, int]:
-    size, width = len(matrix), -(-len(matrix) // 4) * 4
-    padded = np.zeros((width, width))
-    padded[:size, :size] = matrix
+    size, (width, length) = len(matrix), (-(-side // 4) * 4 for side in matrix.shape)
+    padded = np.zeros((width, length))
+    padded[:size, : matrix.shape[1]] = matrix
     padded[size:] = padded[0]
 
     def best_in_tile(low: int) -> tuple[float, int, int]:

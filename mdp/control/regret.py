@@ -1,6 +1,7 @@
 """The regret of a learned policy against a target, and how much of it a divergence allows."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from numbers import Real
@@ -9,12 +10,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mdp.arithmetic import Kind, to_floats
+from mdp.chains.overlap import distance_and_overlap
 from mdp.chains.sensitivity import CONDITION_NUMBERS
 from mdp.control import bounds
 from mdp.control.learner import Learner
 from mdp.control.model import MDP
+from mdp.inputs.laws import read_discount
 from mdp.moves import as_probabilities
-from mdp.solvers.system import ROUNDING
+from mdp.solvers.system import ROUNDING, TooLarge
 from posets.text import html_table
 
 if TYPE_CHECKING:
@@ -91,6 +94,37 @@ def regret_bound(mdp: MDP, learned: Any, kl: float, discount: Any = None, start:
             "a bound on its regret", "; use a discount", "the learned policy's chain"
         )
     return Regret(None, float(kl), *_bounds(learner, float(kl), None))
+
+
+def allowed_divergence(
+    mdp: MDP, regret: float, pilot: Any = None, discount: Any = None, start: Any = None
+) -> float:
+    """A divergence, in nats, at which the span bound stays within `regret`.
+
+    It holds for every learned policy, and is 0 if the model allows no such promise. With a `pilot` policy, it
+    holds for that one.
+    """
+    if not isinstance(regret, Real | Decimal) or not float(regret) > 0:
+        raise ValueError(f"regret must be a number above 0, not {regret!r}")
+    if pilot is None:
+        spread = _widest_spread(_checked(mdp), read_discount(discount)[0])
+    else:
+        learner = Learner(_checked(mdp), pilot, discount, start, Kind.WHOLE)
+        if learner.advantages is None:
+            raise ValueError("the pilot policy has several recurrent classes; use a discount")
+        spread = float(learner.advantages.spreads.max()) / float(learner.restart)
+    scale = bounds.spread_bound(spread, 1)
+    return (float(regret) / scale) ** 2 if scale else math.inf
+
+
+def _widest_spread(mdp: MDP, discount: Any) -> float:
+    """Of any policy's advantages in a state; with a discount, over 1 - discount."""
+    task = mdp._task(discount, to_floats)
+    overlap = 0.0
+    with suppress(TooLarge):
+        overlap = float(distance_and_overlap(task.moves.matrix[np.flatnonzero(task.available)])[1])
+    mixing = overlap if discount is None else (1 - task.discount * (1 - overlap)) * (1 - task.discount)
+    return float(np.ptp(task.rewards[task.available])) / mixing if mixing else math.inf
 
 
 def _checked(mdp: MDP) -> MDP:

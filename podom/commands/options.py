@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
@@ -47,6 +48,40 @@ DecimalMark = Annotated[
 MatchCase = Annotated[bool, Option("--match-case", help="Take names such as Aa and aa as different.")]
 Plot = Annotated[Path | None, Option(metavar="FILE", help="Draw a picture: .png, .svg or .pdf.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON instead of a report.")]
+Seed = Annotated[int, Option(min=0, help="The same seed gives the same result.")]
+Delta = Annotated[float, Option(help="The chance of error that a bound may have.")]
+Holdout = Annotated[float, Option(help="The share of the demonstrations that picks the radius.")]
+
+_PARAMETERS = {name: f"n_{name}" for name in ("features", "actions", "samples")}
+_PARAMETERS |= {name: name for name in ("sparsity", "epsilon", "delta", "holdout")}
+_PARAMETERS |= {
+    name: name.replace("-", "_") for name in ("max-weight", "max-radius", "expert-radius", "feature-range")
+}
+
+
+def parameter(option: str, allowed: Sequence[str]) -> str:
+    """The library's name for the option after --against."""
+    spelling = option.lower().lstrip("-").replace("_", "-").removeprefix("n-")
+    if spelling not in allowed:
+        raise ValueError(f"--against takes one of {', '.join(allowed)}, and not {option!r}")
+    return _PARAMETERS[spelling]
+
+
+def as_options(text: str) -> str:
+    """A message of the library, with options in place of its parameters. Quoted names stay as they are."""
+    options = {name: f"--{option}" for option, name in _PARAMETERS.items()}
+    pattern = rf"'[^' ][^']*'(?!\w)|\b({'|'.join(options)})\b(=?)"
+    return re.sub(
+        pattern, lambda found: options[found[1]] + " " * len(found[2]) if found[1] else found[0], text
+    )
+
+
+@contextmanager
+def parameters_as_options() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(as_options(str(error))) from None
 
 
 @contextmanager

@@ -26,12 +26,12 @@ def read_process(path: str, sheet: str | None, decimal: str | None, match_case: 
     """One row for each move: state, action, next, probability, reward."""
     table = Table(path, ["state", "action"], ["probability", "reward"], sheet, decimal)
     state, successor, states = _read_states(table, match_case)
-    action, names = _filled(table, table.labels("action", match_case)).factorize()
+    action, names = table.filled(table.labels("action", match_case)).factorize()
     actions, size = names.tolist(), len(states)
     if size * len(actions) > MAX_PAIRS:
         raise ValueError(f"{path} has {size:,} states and {len(actions):,} actions: over {MAX_PAIRS:,} pairs")
-    probability = _filled(table, table.numbers("probability", masses=True))
-    reward = _filled(table, table.numbers("reward", masses=True))
+    probability = table.filled(table.numbers("probability", masses=True))
+    reward = table.filled(table.numbers("reward", masses=True))
     is_exact = chances.may_stay_exact(size, [*probability.unique(), *reward.unique()])
     pair, rows = pd.factorize(action * size + state)
 
@@ -56,7 +56,7 @@ def _read_states(table: Table, match_case: bool) -> tuple[np.ndarray, np.ndarray
     """For each row, the numbers of the state and of the next one; and the names."""
     if (column := next(filter(table.find, _NEXT), None)) is None:
         raise ValueError(f"{table.path} has no column 'next' for where a move leads; it has {table.header}")
-    origin, target = (_filled(table, table.labels(name, True)).astype(object) for name in ("state", column))
+    origin, target = (table.filled(table.labels(name, True)).astype(object) for name in ("state", column))
     if not match_case:
         refuse_look_alikes(pd.concat([origin, target]).rename(f"state or {column}"))
     state, states = origin.factorize()
@@ -76,7 +76,7 @@ def read_policy(path: str, process: ProcessFile, decimal: str | None) -> tuple[n
     probability = pd.Series(1, range(len(state)))
     if is_randomised := bool(table.find("probability")):
         table = Table(path, ["state", "action"], ["probability"], decimal=decimal)
-        probability = _filled(table, table.numbers("probability", masses=True))
+        probability = table.filled(table.numbers("probability", masses=True))
     is_exact = process.is_exact and chances.may_stay_exact(0, probability.unique())
     group, given = pd.factorize(state)
     if not is_randomised and len(given) < len(state):
@@ -94,16 +94,8 @@ def read_policy(path: str, process: ProcessFile, decimal: str | None) -> tuple[n
     return policy, rescaled
 
 
-def _filled(table: Table, column: pd.Series) -> pd.Series:
-    if column.hasnans:
-        raise ValueError(
-            f"{table.path}, row {column.isna().idxmax()}, column {column.name!r}: the value is missing"
-        )
-    return column
-
-
 def _codes(table: Table, name: str, known: Sequence[Any]) -> np.ndarray:
-    column = _filled(table, table.levels(name, Names(known))).astype(object)
+    column = table.filled(table.levels(name, Names(known))).astype(object)
     codes = pd.Index(known).get_indexer(column)
     for row in column.index[codes < 0][:1]:
         raise ValueError(f"{table.path}, row {row}: the model has no {name} {column[row]!r}")

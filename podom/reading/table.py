@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Callable, Sequence
+from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
@@ -27,6 +28,7 @@ class Table:
         numbers: Sequence[str] = (),
         sheet: str | None = None,
         decimal: str | None = None,
+        others_are_numbers: bool = False,
     ) -> None:
         """The header is the row that names the columns `texts` and `numbers`."""
         check_mark(decimal)
@@ -35,6 +37,8 @@ class Table:
         self.header, self._names = source.header, Names(source.header)
         self._width = max(map(len, [source.header, *source.sample]))
         places = list(map(self._place, numbers))
+        if others_are_numbers:
+            places = sorted(set(range(len(self.header))) - set(map(self._place, texts)))
         shown = marks_shown(tidy(row[place]) for row in source.sample for place in places if place < len(row))
         by_format = source.separator == "," and "," not in shown
         known = by_format if source.point_is_decimal is None else source.point_is_decimal
@@ -94,6 +98,22 @@ class Table:
         if kind in "iu" or (kind == "f" and not masses and self._floats_will_do(place, read)):
             return self._cells[place].rename(name)
         return self._convert(name, read)
+
+    def floats(self, name: str) -> pd.Series:
+        """Measurements whose sizes matter, and not only their order. NaN where one is missing."""
+        column = self.numbers(name)
+        if column.dtype != "category":
+            return column.astype(float)
+        scale = 100 if self.is_in_percent(name) else 1
+        values = [float(Decimal(number)) / scale for number in column.cat.categories]
+        return pd.Series(np.array([*values, np.nan])[column.cat.codes], column.index, name=name)
+
+    def filled(self, column: pd.Series) -> pd.Series:
+        if column.hasnans:
+            raise ValueError(
+                f"{self.path}, row {column.isna().idxmax()}, column {column.name!r}: the value is missing"
+            )
+        return column
 
     def is_in_percent(self, name: str) -> bool:
         """Whether a column's numbers have the % sign, which `numbers` drops."""

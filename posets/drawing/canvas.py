@@ -33,6 +33,12 @@ def new_axes(inches: Iterable[float], panels: int = 1, heading: bool = True) -> 
     return [figure.add_axes(tuple((box / size).ravel())) for box in boxes]
 
 
+def tidy(ax: Axes, title: str, xlabel: str = "", ylabel: str = "") -> None:
+    ax.set_title(title, loc="left")
+    ax.set(xlabel=xlabel, ylabel=ylabel)
+    ax.spines[["top", "right"]].set_visible(False)
+
+
 def figure_of(ax: Axes) -> Figure:
     return ax.figure.figure
 

@@ -1,0 +1,5 @@
+"""Learning policies from demonstrations. Each name loads its libraries when it is first used."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

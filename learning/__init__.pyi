@@ -1,0 +1,14 @@
+from .domains.grid_world import GridWorld as GridWorld
+from .rsp import Accuracy as Accuracy
+from .rsp import DivergenceBound as DivergenceBound
+from .rsp import Expert as Expert
+from .rsp import RadiusPath as RadiusPath
+from .rsp import RadiusWarning as RadiusWarning
+from .rsp import RegretPlan as RegretPlan
+from .rsp import SampleComplexity as SampleComplexity
+from .rsp import Simulation as Simulation
+from .rsp import SparseRSP as SparseRSP
+from .rsp import accuracy as accuracy
+from .rsp import sample_complexity as sample_complexity
+from .rsp import samples_for_regret as samples_for_regret
+from .rsp import simulate_complexity as simulate_complexity

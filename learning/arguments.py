@@ -1,0 +1,50 @@
+"""Checks of single numbers, with errors that name the parameter."""
+
+import math
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+
+def whole(name: str, value: Any, least: int, most: float = 1e18) -> int:
+    if not (least <= _as_float(value) <= most and value == int(value)):
+        limit = f"of at least {least}" if _as_float(value) < least else f"from {least} to {most:g}"
+        raise ValueError(f"{name} must be a whole number {limit}, not {value!r}")
+    return int(value)
+
+
+def within(name: str, value: Any, least: float, most: float = math.inf) -> float:
+    """A finite number, which may equal a limit."""
+    if not (least <= (number := _as_float(value)) <= most and math.isfinite(number)):
+        limit = f"from {least:g} to {most:g}" if most < math.inf else f"of at least {least:g}"
+        raise ValueError(f"{name} must be a finite number {limit}, not {value!r}")
+    return number
+
+
+def positive(name: str, value: Any) -> float:
+    if not 0 < (number := _as_float(value)) < math.inf:
+        raise ValueError(f"{name} must be a finite number above 0, not {value!r}")
+    return number
+
+
+def share(name: str, value: Any) -> float:
+    if not 0 < (number := _as_float(value)) < 1:
+        raise ValueError(f"{name} must lie strictly between 0 and 1, not {value!r}")
+    return number
+
+
+def generator(seed: Any) -> np.random.Generator:
+    try:
+        return np.random.default_rng(seed)
+    except (TypeError, ValueError):
+        raise ValueError(
+            f"the seed must be a whole number of at least 0 or a Generator, not {seed!r}"
+        ) from None
+
+
+def _as_float(value: Any) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real | Decimal):
+        return math.nan
+    return float(Decimal(value) if isinstance(value, int) else value)  # a huge int would overflow

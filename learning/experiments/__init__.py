@@ -1,0 +1,1 @@
+"""The experiments that the notebooks and `podom reproduce` both run."""

@@ -1,0 +1,23 @@
+"""A paper's claims, each with what an experiment says of it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from posets.text import html_table
+
+
+class Claim(NamedTuple):
+    claim: str
+    verdict: str
+    evidence: str
+
+    @classmethod
+    def of(cls, claim: str, checks: Sequence[bool], evidence: str) -> "Claim":
+        return cls(
+            claim, "reproduced" if all(checks) else "partly" if any(checks) else "not reproduced", evidence
+        )
+
+
+class Claims(list[Claim]):
+    def _repr_html_(self) -> str:
+        return html_table(Claim._fields, self)

@@ -1,0 +1,6 @@
+"""Learning the grid world's expert from few demonstrations among many useless features."""
+
+from learning.experiments.sparse_policy.runs import run
+from learning.experiments.sparse_policy.study import Study
+
+__all__ = ["Study", "run"]

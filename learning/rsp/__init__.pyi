@@ -1,0 +1,13 @@
+from .bounds.certificate import DivergenceBound as DivergenceBound
+from .bounds.planning import Accuracy as Accuracy
+from .bounds.planning import SampleComplexity as SampleComplexity
+from .bounds.planning import accuracy as accuracy
+from .bounds.planning import sample_complexity as sample_complexity
+from .bounds.regret import RegretPlan as RegretPlan
+from .bounds.regret import samples_for_regret as samples_for_regret
+from .bounds.simulation import Simulation as Simulation
+from .bounds.simulation import simulate_complexity as simulate_complexity
+from .estimator import RadiusWarning as RadiusWarning
+from .estimator import SparseRSP as SparseRSP
+from .expert import Expert as Expert
+from .fit.path import RadiusPath as RadiusPath

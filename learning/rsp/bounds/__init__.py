@@ -1,0 +1,1 @@
+"""How many demonstrations it takes, and what those in hand guarantee."""

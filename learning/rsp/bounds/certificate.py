@@ -1,0 +1,123 @@
+"""From demonstrations in hand to a bound on the divergence from the expert, and on regret."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from learning import arguments
+from learning.rsp.bounds import counts
+from learning.rsp.bounds import formulas as f
+from learning.rsp.data.choices import Choices
+from learning.rsp.data.demonstrations import Demonstrations
+from learning.rsp.data.reading import read_choices, read_weights
+from learning.rsp.fit.ball import MAX_RADIUS
+from learning.rsp.fit.loss import Loss
+from learning.rsp.fit.solver import Solver
+from posets.kernels import Floats
+
+if TYPE_CHECKING:
+    from mdp import MDP, Regret
+
+
+class Assumptions(NamedTuple):
+    expert_radius: float
+    delta: float
+    feature_range: Floats
+    n_actions: int
+
+    @classmethod
+    def checked(
+        cls, data: Demonstrations, expert_radius: Any, delta: Any, feature_range: Any
+    ) -> "Assumptions":
+        if not data.are_counted:
+            raise ValueError(
+                "a bound needs whole counts of independent demonstrations, not shares or weights"
+            )
+        size = data.choices.n_features
+        if np.ndim(feature_range) == 0:
+            feature_range = np.full(size, arguments.positive("feature_range", feature_range))
+        assumptions = cls(
+            arguments.within("expert_radius", expert_radius, 1e-6, MAX_RADIUS),
+            arguments.share("delta", delta),
+            read_weights(feature_range, size, "feature_range", "feature"),
+            data.choices.n_actions,
+        )
+        assumptions.check(data.choices)
+        return assumptions
+
+    def check(self, choices: Choices) -> None:
+        choices.check_finite()
+        ranges = choices.ranges()
+        if ranges[widest := int((ranges - self.feature_range).argmax())] > self.feature_range[widest] * (
+            1 + 1e-12
+        ):
+            raise ValueError(
+                f"{choices.say(widest)} differs by {ranges[widest]:.12g} between the actions of a state, "
+                f"but the bound assumes {self.feature_range[widest]:g}; rescale it, or give feature_range "
+                "its true value"
+            )
+        if choices.available.sum(axis=1).max() > self.n_actions:
+            raise ValueError(f"the bound holds for states with at most {self.n_actions} actions")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class DivergenceBound:
+    """`kl` and `total_variation` each hold but for a chance `delta`, if the expert is as assumed."""
+
+    kl: float  # on the mean over the expert's states of KL(expert || learned), in nats
+    total_variation: float  # on the root mean square of that distance
+    excess: float  # on the mean log-loss above the expert's, in the sample
+    n_samples: int
+    weights: Floats
+    assumptions: Assumptions
+
+    def regret(self, mdp: "MDP", features: Any, discount: Any = None, start: Any = None) -> "Regret":
+        """Bounds on the regret in a model, given the features [state, action, feature] of all its states.
+
+        The demonstrations' states must come from the expert's stationary law or, with a discount, its
+        discounted occupancy.
+        """
+        from mdp import MDP, regret_bound
+
+        if not isinstance(mdp, MDP):
+            raise ValueError(f"regret needs a model, MDP(transitions, rewards), not {type(mdp).__name__}")
+        choices = read_choices(features, None, len(mdp.actions))
+        shape, needed = (
+            (*choices.available.shape, choices.n_features),
+            (*mdp.available.shape, len(self.weights)),
+        )
+        if shape != needed:
+            raise ValueError(f"the features of all states must have the shape {needed}, not {shape}")
+        self.assumptions.check(choices := read_choices(features, mdp.available))
+        return regret_bound(mdp, np.exp(choices.log_chances(self.weights)), self.kl, discount, start)
+
+    def __repr__(self) -> str:
+        return (
+            f"<DivergenceBound: KL at most {self.kl:.4g} with confidence {1 - self.assumptions.delta:.6g}, "
+            f"from {self.n_samples:,} demonstrations>"
+        )
+
+
+def certify(
+    weights: Floats, data: Demonstrations, assumptions: Assumptions, candidates: int = 1
+) -> DivergenceBound:
+    """These data may have picked `weights` from so many `candidates`, but not shaped those."""
+    loss, (radius, delta, ranges, n_actions) = Loss(data), assumptions
+    best = Solver(loss, 1e-6).fit(radius)
+    excess, size = max(loss(weights) - best.response.loss + best.gap(radius), 0), int(data.counts.sum())
+    norms = float(np.abs(weights) @ ranges), radius * ranges.max()
+    kl = divergence_bound(excess, size, delta / candidates, n_actions, *norms)
+    distance = f.evaluate(f.total_variation, {f.G: excess, f.m: size, f.delta: delta / candidates})
+    return DivergenceBound(kl, float(distance), excess, size, weights.copy(), assumptions)
+
+
+def divergence_bound(
+    excess: float, size: int, delta: float, n_actions: int, norm: float, expert_norm: float
+) -> float:
+    """The least divergence that would hardly ever show so small an excess."""
+    known = {f.G: excess, f.m: size, f.H: n_actions, f.B: norm, f.S: expert_norm}
+    largest = float(f.evaluate(f.W, known)) if n_actions > 1 else 0.0
+    return counts.least(
+        lambda kl: f.evaluate(f.miss, known | {f.epsilon: kl}) <= delta, excess, max(largest, 0.0)
+    )

@@ -1,0 +1,80 @@
+"""The demonstrations that keep regret within a limit."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from learning import arguments
+from learning.rsp.bounds.planning import SampleComplexity, figure, sample_complexity
+from learning.rsp.bounds.setting import EPSILONS
+from mdp import MDP, allowed_divergence
+
+
+@dataclass(frozen=True, repr=False)
+class RegretPlan:
+    """Each of the two holds the bounds at the divergence, its `target`, that the regret allows."""
+
+    guarantee: SampleComplexity | None  # holds whichever policy is learned
+    estimate: (
+        SampleComplexity | None
+    )  # holds if the learned policy's advantages spread no wider than the pilot's
+
+    @property
+    def is_guarantee(self) -> bool:
+        return self.guarantee is not None
+
+    @property
+    def bounds(self) -> SampleComplexity:
+        """The guarantee if there is one, or else the estimate."""
+        found = self.guarantee or self.estimate
+        assert found is not None
+        return found
+
+    @property
+    def samples(self) -> int:
+        return int(self.bounds.sharp)
+
+    def __repr__(self) -> str:
+        parts = {"are guaranteed to suffice": self.guarantee, "are an estimate from the pilot": self.estimate}
+        texts = [f"{figure(each.sharp)} demonstrations {verdict}" for verdict, each in parts.items() if each]
+        return f"<RegretPlan: {'; '.join(texts)}>"
+
+
+def samples_for_regret(
+    mdp: MDP,
+    regret: float,
+    n_features: int,
+    sparsity: int,
+    max_weight: float,
+    delta: float,
+    pilot: Any = None,
+    discount: Any = None,
+    start: Any = None,
+    max_radius: float | None = None,
+    holdout: float = 0.3,
+) -> RegretPlan:
+    """How many demonstrations keep the regret of Algorithm 1 within `regret`, but for a chance `delta`.
+
+    There is a guarantee with a discount, or if the next states of every two actions, in any states, overlap.
+    Otherwise a `pilot` policy, like the one that will be learned, gives an estimate.
+    """
+    regret = arguments.positive("regret", regret)
+    assured = allowed_divergence(mdp, regret, None, discount)
+    likely = 0 if pilot is None else allowed_divergence(mdp, regret, pilot, discount, start)
+    if pilot is None and not assured:
+        raise ValueError(
+            "this model allows no guarantee, since two of its moves share no next state; "
+            "give a pilot policy for an estimate, or a discount"
+        )
+    if max(assured, likely) < EPSILONS[0]:
+        raise ValueError(
+            f"a regret of {regret:g} takes a divergence of {max(assured, likely):.2g}, under 1e-12"
+        )
+    n_actions = max(int(mdp.available.sum(axis=1).max()), 2)
+
+    def bounds(kl: float) -> SampleComplexity | None:
+        if kl < EPSILONS[0]:
+            return None
+        kl = min(kl, EPSILONS[1])
+        return sample_complexity(n_features, sparsity, max_weight, n_actions, kl, delta, max_radius, holdout)
+
+    return RegretPlan(bounds(assured), bounds(likely))

@@ -1,0 +1,1 @@
+"""What users pass: features of states and actions, and the choices made among them."""

@@ -1,0 +1,133 @@
+"""From what users pass to checked features and demonstrations."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from learning.rsp.data.choices import Choices
+from learning.rsp.data.demonstrations import Demonstrations
+from posets.kernels import Flags, Floats
+
+_SHAPES = "[state, action, feature], or sparse with one row for each state and action"
+
+
+def read_choices(features: Any, available: Any, n_actions: int | None = None, names: Any = None) -> Choices:
+    """`n_actions` serves only for a sparse matrix, whose shape does not show it."""
+    rows, present = _rows(features, np.shape(available)[1] if np.ndim(available) == 2 else n_actions)
+    if 0 in (*present.shape, rows.shape[1]):
+        raise ValueError(f"features must not be empty; their shape is {(*present.shape, rows.shape[1])}")
+    if available is not None:
+        mask = _numbers(available, "available")
+        if mask.shape != present.shape or not np.isin(mask, (0, 1)).all():
+            raise ValueError(
+                f"available must hold True or False in the shape {present.shape}, [state, action]"
+            )
+        present = present & mask.astype(bool)
+    for state in np.flatnonzero(~present.any(axis=1))[:1]:
+        raise ValueError(f"no action is available in state {state}")
+    names = None if names is None else list(map(str, names))
+    if names is not None and not len(names) == len(set(names)) == rows.shape[1]:
+        raise ValueError(f"feature_names must be {rows.shape[1]:,} different names, one for each feature")
+    return Choices(rows, present, names)
+
+
+def read_demonstrations(
+    features: Any, actions: Any, weights: Any = None, available: Any = None, names: Any = None
+) -> Demonstrations:
+    chosen = _numbers(actions, "actions")
+    if chosen.ndim not in (1, 2) or not len(chosen):
+        raise ValueError("actions must be one number for each state, or counts [state, action]")
+    is_long = sparse.issparse(features) and features.ndim == 2
+    if is_long and (features.shape[0] % len(chosen) or features.shape[0] == len(chosen)):
+        raise ValueError(
+            f"sparse features need a row for each state and action, but there are {features.shape[0]:,} rows "
+            f"and {len(chosen):,} states"
+        )
+    choices = read_choices(features, available, features.shape[0] // len(chosen) if is_long else None, names)
+    counts = _counts(chosen, choices.available.shape)
+    for state, action in np.argwhere((counts > 0) & ~choices.available)[:1]:
+        raise ValueError(f"action {action} is chosen in state {state}, where it is not available")
+    scale = np.ones(len(counts)) if weights is None else read_weights(weights, len(counts), "sample_weight")
+    if not 0 < scale @ counts.sum(axis=1) < np.inf:
+        raise ValueError("the counts and weights of the demonstrations must have a finite sum above 0")
+    return Demonstrations.of(choices, counts, scale)
+
+
+def read_weights(weights: Any, size: int, name: str, noun: str = "state") -> Floats:
+    values = _vector(weights, size, name, noun)
+    for place in np.flatnonzero(values < 0)[:1]:
+        raise ValueError(f"{name} is {values[place]} for {noun} {place}; it must be at least 0")
+    return values
+
+
+def read_coefficients(weights: Any, choices: Choices) -> Floats:
+    return _vector(weights, choices.n_features, "weights", "feature")
+
+
+def _vector(given: Any, size: int, name: str, noun: str) -> Floats:
+    values = _numbers(given, name).astype(float)
+    if values.shape != (size,):
+        raise ValueError(
+            f"{name} must hold {size:,} numbers, one for each {noun}; its shape is {values.shape}"
+        )
+    for place in np.flatnonzero(~np.isfinite(values))[:1]:
+        raise ValueError(f"{name} is {values[place]} for {noun} {place}; it must be finite")
+    return values
+
+
+def _counts(chosen: np.ndarray, shape: tuple[int, ...]) -> Floats:
+    if chosen.shape != shape[: chosen.ndim]:
+        raise ValueError(
+            f"the features have {shape[0]:,} states and {shape[1]:,} actions, so actions must have the shape "
+            f"{shape[:1]} or, as counts, {shape}; it has {chosen.shape}"
+        )
+    if chosen.ndim == 2:
+        for state, action in np.argwhere(~(np.isfinite(chosen) & (chosen >= 0)))[:1]:
+            raise ValueError(f"the count of action {action} in state {state} is {chosen[state, action]}")
+        return chosen.astype(float)
+    counts = chosen[:, np.newaxis] == np.arange(shape[1])
+    for state in np.flatnonzero(~counts.any(axis=1))[:1]:
+        raise ValueError(
+            f"the action in state {state} is {chosen[state]}; actions count from 0 to {shape[1] - 1}"
+        )
+    return counts.astype(float)
+
+
+def _rows(features: Any, n_actions: int | None) -> tuple[Any, Flags]:
+    if isinstance(features, Sequence) and features and all(map(sparse.issparse, features)):
+        if len({each.shape for each in features}) > 1:
+            raise ValueError("the sparse matrices of all states must have one shape, [action, feature]")
+        features, n_actions = sparse.vstack(features), features[0].shape[0]
+    if sparse.issparse(features):
+        n_actions = features.shape[1] if features.ndim == 3 else n_actions
+        if features.ndim not in (2, 3) or not n_actions or np.prod(features.shape[:-1]) % n_actions:
+            raise ValueError(
+                f"features must be {_SHAPES}; if there are no {n_actions} actions, pass available"
+            )
+        _numbers(np.zeros(0, features.dtype), "features")
+        rows = sparse.csr_array(features.reshape((-1, features.shape[-1])), dtype=float)
+        return rows, np.ones((rows.shape[0] // n_actions, n_actions), bool)
+    table = _numbers(np.ma.getdata(features) if np.ma.isMaskedArray(features) else features, "features")
+    if table.ndim != 3:
+        raise ValueError(f"features must be {_SHAPES}; their shape is {table.shape}")
+    rows = np.ascontiguousarray(table).reshape(table.shape[0] * table.shape[1], table.shape[2])
+    if not np.ma.is_masked(features):
+        return rows, np.ones(table.shape[:2], bool)
+    present = ~features.mask.all(axis=2)
+    for state, action, feature in np.argwhere(features.mask & present[:, :, np.newaxis])[:1]:
+        raise ValueError(f"feature {feature} of action {action} in state {state} is masked, but not all are")
+    return rows, present
+
+
+def _numbers(values: Any, name: str) -> np.ndarray:
+    """Types that the kernels read are kept, so that a large array is not copied."""
+    try:
+        array = np.asarray(values)
+        if array.dtype.kind not in "biufO":
+            raise TypeError(f"they are of type {array.dtype}")
+        is_readable = array.dtype.isnative and (array.dtype.kind in "biu" or array.dtype in ("f4", "f8"))
+        return array if is_readable else array.astype(float)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise ValueError(f"{name} must be a rectangular array of real numbers: {error}") from None

@@ -1,0 +1,214 @@
+"""The scikit-learn estimator."""
+
+import math
+import os
+import warnings
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
+
+from learning import arguments
+from learning.progress import Progress
+from learning.rsp import saving
+from learning.rsp.data.choices import Choices
+from learning.rsp.data.demonstrations import Demonstrations
+from learning.rsp.data.reading import read_choices, read_demonstrations
+from learning.rsp.fit.ball import MAX_RADIUS, is_on_surface
+from learning.rsp.fit.loss import Loss
+from learning.rsp.fit.path import doubling, fit_path
+from learning.rsp.saving import Fitted
+from posets.kernels import Floats, Ints
+
+if TYPE_CHECKING:
+    from learning.rsp.bounds.certificate import DivergenceBound
+
+
+class RadiusWarning(UserWarning):
+    """The largest radius won, so a larger one might do better still."""
+
+
+class SparseRSP(ClassifierMixin, BaseEstimator):
+    """A Boltzmann policy, fitted by maximum likelihood with its weights in an l1 ball.
+
+    The chance of action a in state x is proportional to exp(coef_ @ features[x, a]).
+
+    Parameters
+    ----------
+    radius : float, optional
+        Of the ball. By default the paper's Algorithm 1 picks one of 0, 1, 2, 4, ... `max_radius`.
+    holdout : float
+        The share of the demonstrations that picks the radius, and is not trained on.
+    tol : float
+        The fit raises an error unless its mean log-loss is proved to be within this of the optimum.
+    random_state : int or numpy Generator, optional
+        Decides which demonstrations are held out.
+
+    Attributes
+    ----------
+    coef_, radius_ : the weights, and the radius at which they were fitted
+    gap_ : a proved bound on their mean log-loss above the least in that ball
+    path_ : the `RadiusPath` of all the radii tried
+
+    Examples
+    --------
+    One state, in which the action with the feature was taken three times as often as the other:
+
+    >>> model = SparseRSP(radius=8).fit([[[1], [0]]], [[75, 25]])
+    >>> np.exp(model.coef_).round(4), model.predict_proba([[[1], [0]]]).round(4)
+    (array([3.]), array([[0.75, 0.25]]))
+    """
+
+    def __init__(
+        self,
+        radius: float | None = None,
+        max_radius: float = 64,
+        holdout: float = 0.3,
+        tol: float = 1e-6,
+        random_state: Any = None,
+    ) -> None:
+        self.radius, self.max_radius, self.holdout = radius, max_radius, holdout
+        self.tol, self.random_state = tol, random_state
+
+    def fit(
+        self,
+        features: Any,
+        actions: Any,
+        sample_weight: Any = None,
+        available: Any = None,
+        feature_names: Any = None,
+        progress: Progress = iter,
+    ) -> "SparseRSP":
+        """Learn from `features[state, action, feature]` and the action taken in each state.
+
+        `actions` may also be counts [state, action]. `available` is a mask [state, action]. Weights that are
+        whole numbers stand for repeats. Sparse features have one row for each state and action.
+        """
+        self._fit(read_demonstrations(features, actions, sample_weight, available, feature_names), progress)
+        return self
+
+    def fit_certify(
+        self,
+        features: Any,
+        actions: Any,
+        expert_radius: float,
+        delta: float = 0.05,
+        available: Any = None,
+        feature_range: Any = 1,
+        feature_names: Any = None,
+        progress: Progress = iter,
+    ) -> "DivergenceBound":
+        """Run Algorithm 1, and `certify` on the demonstrations that it held out."""
+        from learning.rsp.bounds.certificate import Assumptions, certify
+
+        if self.radius is not None:
+            raise ValueError("a fit at a given radius holds nothing out; use certify on fresh demonstrations")
+        data = read_demonstrations(features, actions, None, available, feature_names)
+        assumptions = Assumptions.checked(data, expert_radius, delta, feature_range)
+        held_out = self._fit(data, progress)
+        assert held_out is not None
+        return certify(self.coef_, held_out, assumptions, candidates=len(self.path_))
+
+    def certify(
+        self,
+        features: Any,
+        actions: Any,
+        expert_radius: float,
+        delta: float = 0.05,
+        available: Any = None,
+        feature_range: Any = 1,
+    ) -> "DivergenceBound":
+        """Bound the divergence from the expert, using demonstrations that the fit has not seen.
+
+        The expert must be a Boltzmann policy with an l1 norm of at most `expert_radius`. `feature_range`, one
+        number or one for each feature, is the most that a feature differs between the actions of any state.
+        """
+        from learning.rsp.bounds.certificate import Assumptions, certify
+
+        data = self._matching(read_demonstrations(features, actions, None, available))
+        if self.coef_.any() and math.isclose(
+            Loss(data)(self.coef_), self._fitted.overall_loss, rel_tol=1e-12
+        ):
+            raise ValueError(
+                "the policy was fitted to these demonstrations; pass fresh ones, or use fit_certify"
+            )
+        return certify(self.coef_, data, Assumptions.checked(data, expert_radius, delta, feature_range))
+
+    def predict_log_proba(self, features: Any, available: Any = None) -> Floats:
+        check_is_fitted(self)
+        choices = read_choices(features, available, len(self.classes_), None)
+        self._check_width(choices)
+        return choices.log_chances(self.coef_)
+
+    def predict_proba(self, features: Any, available: Any = None) -> Floats:
+        """The chances [state, action]. For the features of all states, that is a policy as `mdp` takes it."""
+        return np.exp(self.predict_log_proba(features, available))
+
+    def predict(self, features: Any, available: Any = None) -> Ints:
+        """The likeliest action in each state."""
+        return self.predict_log_proba(features, available).argmax(axis=1)
+
+    def log_loss(
+        self, features: Any, actions: Any, sample_weight: Any = None, available: Any = None
+    ) -> float:
+        """Minus the mean log-likelihood, in nats."""
+        return Loss(self._matching(read_demonstrations(features, actions, sample_weight, available)))(
+            self.coef_
+        )
+
+    def score(self, features: Any, actions: Any, sample_weight: Any = None, available: Any = None) -> float:
+        """The share of demonstrations whose action `predict` gets right."""
+        data = self._matching(read_demonstrations(features, actions, sample_weight, available))
+        likeliest = data.choices.log_chances(self.coef_).argmax(axis=1)
+        return float(data.masses[np.arange(len(likeliest)), likeliest].sum() / data.masses.sum())
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the policy and its path as JSON."""
+        check_is_fitted(self)
+        saving.save(path, self.get_params(), self._fitted)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "SparseRSP":
+        parameters, fitted = saving.load(path)
+        model = cls(**parameters)
+        model._adopt(fitted)
+        return model
+
+    def _fit(self, data: Demonstrations, progress: Progress) -> Demonstrations | None:
+        """Returns what was held out."""
+        tol, held_out = arguments.within("tol", self.tol, 1e-14, 1), None
+        if self.radius is None:
+            radii = doubling(arguments.within("max_radius", self.max_radius, 1e-12, MAX_RADIUS))
+            holdout, random = arguments.share("holdout", self.holdout), arguments.generator(self.random_state)
+            training, held_out = data.split(holdout, random)
+        else:
+            radii, training = [arguments.within("radius", self.radius, 0, MAX_RADIUS)], data
+        path = fit_path(training, held_out, radii, tol, progress)
+        overall_loss = path.losses[path.chosen]
+        if held_out is not None and path.holdout_losses is not None:
+            share = held_out.masses.sum() / data.masses.sum()
+            overall_loss += share * (path.holdout_losses[path.chosen] - overall_loss)
+        self._adopt(Fitted(path, data.choices.n_actions, float(overall_loss)))
+        if held_out is not None and self.radius_ == radii[-1] and is_on_surface(self.coef_, self.radius_):
+            advice = "a larger max_radius may fit better, as may scaling small features up"
+            warnings.warn(f"the largest radius, {self.radius_:g}, won; {advice}", RadiusWarning, stacklevel=3)
+        return held_out
+
+    def _adopt(self, fitted: Fitted) -> None:
+        self._fitted, path = fitted, fitted.path
+        self.path_, self.coef_ = path, path.coefs[path.chosen].copy()
+        self.radius_, self.gap_ = float(path.radii[path.chosen]), float(path.gaps[path.chosen])
+        self.classes_, self.n_features_in_ = np.arange(fitted.n_actions), len(self.coef_)
+
+    def _matching(self, data: Demonstrations) -> Demonstrations:
+        check_is_fitted(self)
+        self._check_width(data.choices)
+        return data
+
+    def _check_width(self, choices: Choices) -> None:
+        if choices.n_features != len(self.coef_):
+            raise ValueError(
+                f"the policy has {len(self.coef_):,} features, but these are {choices.n_features:,}"
+            )
+        choices.names = self.path_.feature_names

@@ -1,0 +1,1 @@
+"""Maximum likelihood in an l1 ball, and the choice of its radius."""

@@ -1,0 +1,89 @@
+import warnings
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from podom import output
+from podom.commands import options
+
+Names = list[str] | None
+
+
+def fit(
+    path: options.TableFile,
+    decision: Annotated[
+        str, Option(metavar="COL", help="Tells the rows of one decision from others.")
+    ] = "decision",
+    action: Annotated[str, Option(metavar="COL", help="Names the alternative.")] = "action",
+    chosen: Annotated[
+        str, Option(metavar="COL", help="Marks the choice: 1/0, yes/no or x/empty.")
+    ] = "chosen",
+    counts: Annotated[bool, Option("--counts", help="That column counts how often each was chosen.")] = False,
+    available: Annotated[str | None, Option(metavar="COL", help="Marks what could be chosen.")] = None,
+    weight: Annotated[str | None, Option(metavar="COL", help="The survey weight of each decision.")] = None,
+    feature: Annotated[Names, Option(metavar="COL", help="Repeat it. By default, all other columns.")] = None,
+    ignore: Annotated[Names, Option(metavar="COL", help="A column that is no feature. Repeat it.")] = None,
+    baseline: Annotated[
+        str | None, Option(metavar="ACTION", help="Add a constant for each other action.")
+    ] = None,
+    radius: Annotated[float | None, Option(help="Of the l1 ball. By default Algorithm 1 picks it.")] = None,
+    max_radius: Annotated[float, Option(help="The largest radius to try.")] = 64,
+    holdout: options.Holdout = 0.3,
+    tol: Annotated[float, Option(help="The most that the mean log-loss may exceed the optimum.")] = 1e-6,
+    seed: options.Seed = 0,
+    expert_radius: Annotated[
+        float | None, Option(help="Bound the divergence from an expert with at most this l1 norm.")
+    ] = None,
+    feature_range: Annotated[
+        float, Option(help="For that bound: the most that a feature differs within any decision.")
+    ] = 1,
+    delta: options.Delta = 0.05,
+    save: Annotated[Path | None, Option(metavar="FILE", help="Save the fitted policy as JSON.")] = None,
+    policy: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the chances as a CSV table for podom regret.")
+    ] = None,
+    plot: options.Plot = None,
+    sheet: options.Sheet = None,
+    decimal: options.DecimalMark = None,
+    match_case: options.MatchCase = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """Learn a sparse policy from a table with one row for each decision and alternative."""
+    if expert_radius is not None and (radius is not None or weight):
+        raise ValueError(
+            "--expert-radius needs unweighted held-out decisions; leave out --radius and --weight"
+        )
+    output.check_targets([save, policy], [path], plot)
+    with output.working("Fitting") as progress:
+        from podom.reading.decisions import Roles, read_decisions
+
+        roles = Roles(decision, action, chosen, available, weight, feature or [], ignore or [])
+        data = read_decisions(path, roles, counts, baseline, sheet, decimal, match_case)
+        from learning import RadiusWarning, SparseRSP
+        from podom.reports.fit import FitReport
+
+        model, bound = SparseRSP(radius, max_radius, holdout, tol, seed), None
+        with options.parameters_as_options(), warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", RadiusWarning)
+            if expert_radius is None:
+                model.fit(data.features, data.counts, data.weights, data.available, data.names, progress)
+            else:
+                bound = model.fit_certify(
+                    data.features,
+                    data.counts,
+                    expert_radius,
+                    delta,
+                    data.available,
+                    feature_range,
+                    data.names,
+                    progress,
+                )
+            report = FitReport(model, data, bound, [options.as_options(str(each.message)) for each in caught])
+        if save:
+            model.save(save)
+        if policy:
+            output.save_table(data.policy_rows(model.predict_proba(data.features, data.available)), policy)
+        if plot:
+            output.save_picture(model.path_.plot(), plot)
+    output.show_json(report.to_dict()) if as_json else output.show(report.lines())
