@@ -7,7 +7,7 @@ from importlib.metadata import version
 from rich.console import Console
 from rich.progress import track
 
-from benchmarks import chains, control, fits, library, processes
+from benchmarks import chains, control, fits, library, preferences, processes
 
 SECTIONS = [
     library.strong,
@@ -23,6 +23,8 @@ SECTIONS = [
     control.policies,
     fits.fits,
     fits.planning,
+    preferences.rollouts,
+    preferences.sweeps,
 ]
 LIBRARIES = [
     "numpy",

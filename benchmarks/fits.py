@@ -1,6 +1,5 @@
 """The sparse fit beside other solvers, and the times of what surrounds it."""
 
-import sys
 import tracemalloc
 import warnings
 from collections.abc import Iterator
@@ -10,6 +9,7 @@ from itertools import product
 import numpy as np
 
 from benchmarks import logistic
+from benchmarks.processes import EXAMPLES, PODOM
 from benchmarks.timing import Row, best, duration, faster, run, within
 from learning import SparseRSP, accuracy, sample_complexity
 from tests.learning.models import demonstrations
@@ -58,7 +58,7 @@ def _memory(work, calls, size):
 
 def planning() -> Iterator[Row]:
     """Bounds, and the commands for demonstrations"""
-    setting, podom = (1000, 5, 1, 4), [sys.executable, "-m", "podom"]
+    setting, podom = (1000, 5, 1, 4), [PODOM]
     bound = [
         *podom,
         "bound",
@@ -73,8 +73,7 @@ def planning() -> Iterator[Row]:
         "`accuracy`, the same": lambda: accuracy(*setting, 10**6, 0.05),
         "`podom bound`, the same": partial(run, bound),
         "`podom bound --simulate`, the same": partial(run, [*bound, "--simulate"]),
-        "`podom fit examples/routes.csv`": partial(run, [*podom, "fit", "examples/routes.csv"]),
-        "`podom reproduce sparse-policy`": partial(run, [*podom, "reproduce", "sparse-policy"]),
+        "`podom fit examples/routes.csv`": partial(run, [*podom, "fit", EXAMPLES / "routes.csv"]),
     }
     for work, call in calls.items():
         yield Row(work, duration(best(call)[0]))

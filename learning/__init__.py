@@ -1,4 +1,4 @@
-"""Learning policies from demonstrations. Each name loads its libraries when it is first used."""
+"""Learning policies from demonstrations and preferences. Each name loads its libraries when first used."""
 
 import lazy_loader
 

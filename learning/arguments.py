@@ -1,6 +1,8 @@
-"""Checks of single numbers, with errors that name the parameter."""
+"""Checks of what a call is given and needs, with errors that name it."""
 
 import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from decimal import Decimal
 from numbers import Real
 from typing import Any
@@ -35,12 +37,30 @@ def share(name: str, value: Any) -> float:
     return number
 
 
+def some_of(name: str, given: Sequence[str], known: Sequence[str]) -> Sequence[str]:
+    """All, if none is given."""
+    for unknown in set(given) - set(known):
+        raise ValueError(f"the {name} are {', '.join(known)}; there is no {unknown!r}")
+    return given or known
+
+
 def generator(seed: Any) -> np.random.Generator:
     try:
         return np.random.default_rng(seed)
     except (TypeError, ValueError):
         raise ValueError(
             f"the seed must be a whole number of at least 0 or a Generator, not {seed!r}"
+        ) from None
+
+
+@contextmanager
+def extra(name: str, purpose: str) -> Iterator[None]:
+    """Around the import of an optional library."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise ValueError(
+            f"{purpose} needs {error.name}; in podom's folder, run pip install '.[{name}]'"
         ) from None
 
 

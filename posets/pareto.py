@@ -36,3 +36,12 @@ def _as_finite_floats(column: np.ndarray) -> np.ndarray:
     ):
         return column
     return numeric_axis(column, True)[1]
+
+
+def is_better(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Whether points, along the last axis, are at least as high in every coordinate and higher in one."""
+    is_above, is_below = a[..., 0] > b[..., 0], a[..., 0] < b[..., 0]
+    for k in range(1, a.shape[-1]):  # numpy is slow along a short axis
+        is_above |= a[..., k] > b[..., k]
+        is_below |= a[..., k] < b[..., k]
+    return is_above & ~is_below

@@ -277,6 +277,13 @@ def check_poset(poset: object) -> None:
         raise ValueError(f"poset must be a Poset, not {type(poset).__name__}; see Poset.from_relations")
 
 
+def coordinates(poset: Poset, elements: Iterable[Hashable]) -> np.ndarray:
+    """Points whose coordinatewise order is the order of these elements."""
+    return poset._space.ranks[
+        poset._nodes(elements.tolist() if isinstance(elements, np.ndarray) else elements)
+    ]
+
+
 def _graphs(posets: tuple[Poset, ...]) -> list[Graph]:
     if not posets or not all(isinstance(poset, Poset) for poset in posets):
         raise ValueError(

@@ -1,9 +1,12 @@
 """A paper's claims, each with what an experiment says of it."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from posets.text import html_table
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Claim(NamedTuple):
@@ -21,3 +24,19 @@ class Claim(NamedTuple):
 class Claims(list[Claim]):
     def _repr_html_(self) -> str:
         return html_table(Claim._fields, self)
+
+
+class Findings(Protocol):
+    """What every experiment returns."""
+
+    @property
+    def runs(self) -> "pd.DataFrame": ...
+
+    @property
+    def summary(self) -> str: ...
+
+    @property
+    def tables(self) -> dict[str, "pd.DataFrame"]: ...
+
+    @property
+    def claims(self) -> Claims: ...

@@ -1,36 +1,60 @@
+from collections.abc import Callable
 from enum import StrEnum
-from typing import Annotated
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from podom import output
 from podom.commands import options
 
-QUICK_RUNS, FULL_RUNS = 5, 50
+RESULTS = Path("podom-results.sqlite")
 
 
 class Experiment(StrEnum):
+    pendulum = "pendulum"
+    mountain_car = "mountain-car"
+    partial = "partial"
+    cancer = "cancer"
     sparse_policy = "sparse-policy"
 
 
 def reproduce(
     name: Annotated[Experiment, Argument(case_sensitive=False, help="The experiment.")],
-    full: Annotated[bool, Option("--full", help=f"{FULL_RUNS} runs instead of {QUICK_RUNS}.")] = False,
-    runs: Annotated[int | None, Option(help="Any other number of runs.")] = None,
+    full: Annotated[bool, Option("--full", help="The paper's whole grid, instead of a quick one.")] = False,
+    runs: Annotated[int | None, Option(min=1, help="How often to repeat each setting.")] = None,
     seed: options.Seed = 0,
+    results: Annotated[
+        Path, Option(metavar="FILE", help="Keeps finished runs, so that a sweep resumes.")
+    ] = RESULTS,
+    workers: Annotated[
+        int | None, Option(min=1, help="Local processes; by default one for each core.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster instead.")
+    ] = None,
     plot: options.Plot = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Run an experiment, and say which of the paper's claims hold."""
-    output.check_targets([], [], plot)
+    if workers and scheduler:
+        raise ValueError("give either --workers or --scheduler")
+    output.check_targets([results], [], plot)
     with output.working(f"Running {name}") as progress:
-        from learning.experiments import sparse_policy
-        from podom.reports.sparse_policy import StudyReport
+        from learning.experiments.sweeps import cluster, local_workers
+        from podom.reports.experiments import StudyReport
 
-        study = sparse_policy.run(
-            (FULL_RUNS if full else QUICK_RUNS) if runs is None else runs, seed, progress
-        )
+        with cluster(scheduler) if scheduler else local_workers(workers) as executor:
+            study = _experiment(name)(full, runs, seed, results, executor, progress)
         report = StudyReport(study, seed)
         if plot:
             output.save_picture(study.plot(), plot)
     output.show_json(report.to_dict()) if as_json else output.show(report.lines())
+
+
+def _experiment(name: Experiment) -> Callable[..., Any]:
+    from learning.experiments import cancer, control, sparse_policy
+
+    others = {"partial": control.run_partial, "cancer": cancer.run, "sparse-policy": sparse_policy.run}
+    return others.get(name, partial(control.run, name.value))  # type: ignore[return-value]

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from podom.reading.numbers import NotANumber
 from podom.reading.spelling import Names, loosely, tidy
 from podom.reading.table import Table
 from posets.kernels import Flags, Floats, Ints
@@ -34,6 +33,7 @@ class Decisions(NamedTuple):
     available: Flags
     weights: Floats | None
     names: list[str]
+    left_out: list[str]  # columns without numbers
     labels: pd.DataFrame  # the decision and action of each available alternative
 
     def policy_rows(self, chances: Floats) -> Iterator[list[str]]:
@@ -72,7 +72,8 @@ def read_decisions(
         raise ValueError(f"{path}, row {row}: action {labels[1][row]!r} is chosen, but not available")
     _check_totals(table, decision, decisions, counts, is_open, are_counts)
 
-    columns = {name: _feature(table, name, is_open) for name in names}
+    left_out = [name for name in names if not roles.features and _is_text(table, name)]
+    columns = {name: _feature(table, name, is_open) for name in names if name not in left_out}
     columns |= _constants(labels[1], baseline, names)
     if not columns:
         raise ValueError(f"{path} has no column for a feature; add some, or pass --baseline")
@@ -87,7 +88,7 @@ def read_decisions(
     features, taken = np.zeros((*available.shape, len(columns))), np.zeros(available.shape)
     features[available], taken[available] = np.array(list(columns.values())).T[order], counts[order]
     weights = _weights(table, roles.weight, decision) if roles.weight else None
-    return Decisions(features, taken, available, weights, list(columns), labels.iloc[order])
+    return Decisions(features, taken, available, weights, list(columns), left_out, labels.iloc[order])
 
 
 def _feature_names(table: Table, named: list[str], features: Sequence[str]) -> list[str]:
@@ -134,18 +135,20 @@ def _check_totals(
         raise ValueError(f"{table.path}: decision {names[place]!r} has no available action")
 
 
+def _is_text(table: Table, name: str) -> bool:
+    if table.holds_numbers(name):
+        return False
+    texts = table.labels(name, match_case=True).dropna().unique()
+    return not len(texts) or any(loosely(text) not in _MARKS for text in texts)
+
+
 def _feature(table: Table, name: str, is_open: Flags) -> Floats:
-    try:
-        column = table.floats(name)
-    except NotANumber as error:
-        try:
-            table.filled(table.labels(name, match_case=True)[is_open])
-            return _marks(table, name).astype(float)
-        except ValueError:
-            raise ValueError(f"{error}; if that column is no feature, pass --ignore with its name") from None
-    table.filled(column[is_open])
-    for row in column.index[np.isinf(column) & is_open][:1]:
-        raise ValueError(f"{table.path}, row {row}, column {name!r}: the value is not finite")
+    if not table.holds_numbers(name):
+        return _marks(table, name).astype(float)
+    column = table.floats(name)
+    for row in column.index[~np.isfinite(column) & is_open][:1]:
+        fault = "missing" if np.isnan(column[row]) else "not finite"
+        raise ValueError(f"{table.path}, row {row}, column {name!r}: the value is {fault}")
     return column.to_numpy()
 
 

@@ -55,7 +55,11 @@ def marks_shown(cells: Iterable[str]) -> set[str]:
 
 
 def read_numbers(
-    texts: Sequence[str], where: Callable[[int], str], convention: Convention, ratios: bool
+    texts: Sequence[str],
+    where: Callable[[int], str],
+    convention: Convention,
+    ratios: bool,
+    sizes_matter: bool = False,
 ) -> list[Number | None]:
     """The numbers of one column, which all use the same decimal mark; None where one is missing."""
     numbers: list[Number | None] = [None] * len(texts)
@@ -71,7 +75,7 @@ def read_numbers(
         cells = {k: cell.removesuffix("%").rstrip() for k, cell in cells.items()}
     for k in [k for k, cell in cells.items() if ratios and _RATIO.fullmatch(cell)]:
         numbers[k] = Fraction(cells.pop(k))
-    mark = convention.stated or _decimal_mark(cells, where, convention)
+    mark = convention.stated or _decimal_mark(cells, where, convention, sizes_matter)
     for k, cell in cells.items():
         if not _PATTERNS[mark].fullmatch(cell):
             if marks_shown([cell]):
@@ -84,7 +88,9 @@ def read_numbers(
     return numbers
 
 
-def _decimal_mark(cells: dict[int, str], where: Callable[[int], str], convention: Convention) -> str:
+def _decimal_mark(
+    cells: dict[int, str], where: Callable[[int], str], convention: Convention, sizes_matter: bool
+) -> str:
     doubtful = [k for k, cell in cells.items() if AMBIGUOUS.fullmatch(cell)]
     own = marks_shown(cells.values())
     if convention.point_is_decimal and any("." in cells[k] for k in doubtful):
@@ -92,7 +98,7 @@ def _decimal_mark(cells: dict[int, str], where: Callable[[int], str], convention
     if own or len(convention.shown) == 1:
         return max(own or convention.shown)  # of both, the point; a cell with a comma is then an error
     # If every cell is like 1.234, both readings give the same order and the same shares.
-    if doubtful and not all("." in cell for cell in cells.values()):
+    if doubtful and (sizes_matter or not all("." in cell for cell in cells.values())):
         raise ValueError(
             f"{where(doubtful[0])}: {cells[doubtful[0]]!r} may have a decimal mark or a thousands separator; "
             "name the decimal mark with --decimal . or --decimal ,"

@@ -5,16 +5,24 @@ import re
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
-from podom.reading.numbers import MISSING, Convention, check_mark, marks_shown, read_numbers
+from podom.reading.numbers import (
+    MISSING,
+    Convention,
+    check_mark,
+    looks_like_number,
+    marks_shown,
+    read_numbers,
+)
 from podom.reading.source import not_utf8, open_table
 from podom.reading.spelling import TOTALS, Names, loosely, tidy
 
 Conversion = Callable[[list[str], Callable[[int], str]], list[Any]]  # texts, and where each is
+_SAMPLE_CELLS = 50_000
 _ALL_DIGITS_ALIKE = bytes.maketrans(b"123456789E", b"000000000e")
 
 
@@ -39,10 +47,12 @@ class Table:
         places = list(map(self._place, numbers))
         if others_are_numbers:
             places = sorted(set(range(len(self.header))) - set(map(self._place, texts)))
-        shown = marks_shown(tidy(row[place]) for row in source.sample for place in places if place < len(row))
+        sample = source.sample[: 1 + _SAMPLE_CELLS // (len(places) or 1)]
+        shown = marks_shown(tidy(row[place]) for row in sample for place in places if place < len(row))
         by_format = source.separator == "," and "," not in shown
         known = by_format if source.point_is_decimal is None else source.point_is_decimal
         self._convention = Convention(decimal, known, shown)
+        self._pandas_mark = "," if shown == {","} and source.separator != "," else "."
         # Elsewhere pandas may try numbers, which is fast; `numbers` checks what it made of them.
         self._cells = self._read({place: self._text_dtype(place) for place in map(self._place, texts)})
         if (empty := self._empty_rows()).any():
@@ -101,12 +111,26 @@ class Table:
 
     def floats(self, name: str) -> pd.Series:
         """Measurements whose sizes matter, and not only their order. NaN where one is missing."""
-        column = self.numbers(name)
-        if column.dtype != "category":
-            return column.astype(float)
-        scale = 100 if self.is_in_percent(name) else 1
-        values = [float(Decimal(number)) / scale for number in column.cat.categories]
-        return pd.Series(np.array([*values, np.nan])[column.cat.codes], column.index, name=name)
+
+        def read(texts: list[str], where: Callable[[int], str]) -> list[Any]:
+            numbers = read_numbers(texts, where, self._convention, ratios=False, sizes_matter=True)
+            scale = 100 if any(text.endswith("%") for text in texts) else 1
+            return [
+                None if number is None else float(Decimal(cast(Decimal, number)) / scale)
+                for number in numbers
+            ]
+
+        column = self._cells[self._place(name)]
+        if column.dtype.kind in "iu" or (column.dtype.kind == "f" and self._has_known_mark()):
+            return column.astype(float).rename(name)
+        return self._convert(name, read).astype(float)
+
+    def holds_numbers(self, name: str) -> bool:
+        """Whether any cell of a column is a number."""
+        cells = self._cells[self._place(name)]
+        if cells.dtype.kind in "iuf":
+            return bool(cells.notna().any())
+        return any(looks_like_number(tidy(str(cell))) for cell in cells.unique())
 
     def filled(self, column: pd.Series) -> pd.Series:
         if column.hasnans:
@@ -158,7 +182,7 @@ class Table:
             cells = pd.read_csv(
                 io.BytesIO(source.body),
                 sep=source.separator,
-                decimal="," if self._convention.shown == {","} and source.separator != "," else ".",
+                decimal=self._pandas_mark,
                 names=range(self._width),
                 dtype=dtype,
                 keep_default_na=False,
@@ -204,6 +228,12 @@ class Table:
                     f"row {column.index[-1]}, column {name!r}: {cell!r} looks like a row of totals, "
                     "which would be counted as data; delete the row, or rename it if it is data"
                 )
+
+    def _has_known_mark(self) -> bool:
+        """Whether pandas was given the one decimal mark that the file can have."""
+        stated, point_is_decimal, shown = self._convention
+        marks = {stated} if stated else shown | ({"."} if point_is_decimal else set())
+        return marks == {self._pandas_mark}
 
     def _floats_will_do(self, place: int, read: Conversion) -> bool:
         """Whether pandas read the first rows as we would, and tied no two different numbers."""

@@ -11,6 +11,7 @@ from learning.rsp.fit.path import COLUMNS
 from podom.output import aligned
 from podom.reading.decisions import Decisions
 from podom.reports.text import wrap
+from posets.text import listing
 
 if TYPE_CHECKING:
     from learning import DivergenceBound
@@ -25,6 +26,8 @@ class FitReport(NamedTuple):
     def lines(self) -> Iterator[str]:
         model, path, bound = self.model, self.model.path_, self.bound
         yield f"{self._total:,} demonstrations, {len(self.data.names):,} features."
+        if self.data.left_out:
+            yield f"Columns left out, as they hold no numbers: {listing(self.data.left_out)}."
         if path.holdout_losses is not None:
             yield f"Algorithm 1, with {model.holdout:.0%} of them held out (seed {model.random_state}):"
             yield from aligned([["", *row] for row in [COLUMNS, *path.rows()]])
@@ -56,6 +59,7 @@ class FitReport(NamedTuple):
         return {
             "demonstrations": self._total,
             "features": len(self.data.names),
+            "left_out": self.data.left_out,
             "radius": model.radius_,
             "weights": self._weights,
             "loss": path.losses[path.chosen],

@@ -10,7 +10,6 @@ import pytest
 from statsmodels.datasets import modechoice
 
 from learning import SparseRSP
-from learning.experiments.sparse_policy import runs
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 TABLE = """decision,action,chosen,cost,speed
@@ -56,7 +55,8 @@ def rewritten(change):
         (rewritten(lambda rows: rows.assign(chosen=rows.chosen.map({1: "X", 0: ""}))), ""),
         (rewritten(lambda rows: rows.assign(chosen=rows.chosen.map({1: "Yes", 0: "FALSE"}))), ""),
         (rewritten(lambda rows: rows.assign(cost=rows.cost.map("{:.0%}".format))), ""),
-        (rewritten(lambda rows: rows.assign(note="fine")), "--ignore note"),
+        (rewritten(lambda rows: rows.assign(note="fine", blank="")), ""),
+        (rewritten(lambda rows: rows.assign(row=range(9))), "--ignore row"),
         (rewritten(lambda rows: rows.assign(chosen=3 * rows.chosen)), "--counts"),
         (rewritten(lambda rows: rows.assign(w=1000)), "--weight w"),
         (rewritten(lambda rows: rows.assign(open="yes")) + "4,bus,0,,,no\n", "--available open"),
@@ -94,6 +94,7 @@ def test_survey_weights_are_not_repeats(podom):
             "--available open",
             "row 5: action 'car' is chosen",
         ),
+        ("decision;action;chosen;x\n1;a;1;1.250\n1;b;0;2.500\n", "", "decimal mark or a thousands separator"),
         (TABLE, "--weight cost", "row 3, column 'cost': each decision needs one weight"),
         (TABLE, "--feature chosen", "'chosen' is named twice"),
         (TABLE, "--baseline boat", "there is no action 'boat'"),
@@ -114,7 +115,7 @@ def test_the_files_of_a_fit(podom, options):
     found = podom(f"fit t.csv {options} --json --save p.json --policy p.csv --plot p.svg", table).json
     model, rows = SparseRSP.load("p.json"), pd.read_csv("t.csv").sort_values(["decision", "action"])
     assert {model.path_.name(j): model.coef_[j] for j in np.flatnonzero(model.coef_)} == found["weights"]
-    chances = model.predict_proba(rows.iloc[:, 3:].to_numpy().reshape(300, 3, 6))
+    chances = model.predict_proba(rows.iloc[:, 3:].to_numpy().reshape(200, 3, 12))
     assert pd.read_csv("p.csv").probability.to_numpy() == pytest.approx(chances.ravel())
     assert ",'=town," in Path("p.csv").read_text()
     assert ("_$time$" in Path("p.svg").read_text()) == bool(found["weights"])
@@ -175,17 +176,9 @@ def test_bad_bounds_are_named(podom, options, message):
     assert message in run.err
 
 
-def test_reproduce(podom, monkeypatch):
-    """On a part of the grid; the notebook runs all of it."""
-    for name, part in {"FEATURES": (16, 64, 1024), "SIZES": (50, 800), "REGRET_SIZES": (800,)}.items():
-        monkeypatch.setattr(runs, name, part)
-    found = podom("reproduce sparse-policy --runs 2 --json --plot s.png").json
-    kl = (
-        pd.DataFrame(found["fits"])
-        .query("n_features == 1024 and n_samples == 800")
-        .groupby("method")
-        .kl.mean()
-    )
+def test_reproduce(podom):
+    found = podom("reproduce sparse-policy --runs 1 --json --plot s.png").json
+    kl = pd.DataFrame(found["runs"]).query("n_features == 1024 and n_samples == 800").set_index("method").kl
     assert 10 * kl["Algorithm 1"] < 1 < kl["unregularised"]
-    assert all(row["regret"] <= row["tilted"] <= row["certified"] for row in found["regrets"])
-    assert "over 800" in podom("reproduce sparse-policy --runs 2").out
+    assert found["claims"][-1]["verdict"] == "reproduced"
+    assert "the expert earns 5.61" in podom("reproduce sparse-policy --runs 1").out

@@ -1,6 +1,5 @@
 """Learning the grid world's expert from few demonstrations among many useless features."""
 
-from learning.experiments.sparse_policy.runs import run
-from learning.experiments.sparse_policy.study import Study
+from learning.experiments.sparse_policy.study import Study, run
 
 __all__ = ["Study", "run"]

@@ -31,19 +31,19 @@ def draw_study(study: Study, panels: Sequence[str]) -> Figure:
 
 def _reward(ax: Axes, study: Study, size: int) -> None:
     ax.axhline(study.expert_reward, color=ARROW, linestyle="--", label="expert")
-    _methods(ax, study.fits[study.fits.n_features == size], "n_samples", "reward")
+    _methods(ax, study.runs[study.runs.n_features == size], "n_samples", "reward")
     ax.axhline(study.greedy_reward, color=LINE, linestyle="--", label="greedy")
     tidy(ax, f"Reward with {size:,} features", "demonstrations", "reward per step")
 
 
 def _kl(ax: Axes, study: Study, size: int) -> None:
-    _methods(ax, study.fits[study.fits.n_features == size], "n_samples", "kl")
+    _methods(ax, study.runs[study.runs.n_features == size], "n_samples", "kl")
     ax.set_yscale("log")
     tidy(ax, f"Divergence with {size:,} features", "demonstrations", "KL, nats")
 
 
 def _needed(ax: Axes, study: Study, size: int) -> None:
-    needed, most = study.needed, study.fits.n_samples.max()
+    needed, most = study.needed, study.runs.n_samples.max()
     _methods(ax, needed.replace(np.inf, 10 * most), "n_features", "n_samples")
     ax.set_ylim(0, min(3 * study.median_needed().loc[ALGORITHM].max(), most))
     tidy(ax, f"Demonstrations for a divergence of {GOAL:g}", "features", "demonstrations")

@@ -1,13 +1,19 @@
-"""The results, and what they say of the paper's claims."""
+"""The runs, and what they say of the paper's claims."""
 
 from collections.abc import Iterator
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
+from learning import arguments
+from learning.domains.grid_world import GridWorld
 from learning.experiments.claims import Claim, Claims
+from learning.experiments.store import File
+from learning.experiments.sweeps import repeated, sweep
+from learning.progress import Progress
 from mdp.chains.sensitivity import CONDITION_NUMBERS
 
 if TYPE_CHECKING:
@@ -15,28 +21,73 @@ if TYPE_CHECKING:
 
 ALGORITHM, UNREGULARISED = "Algorithm 1", "unregularised"
 DRAWN = 64, 1024  # the numbers of features whose whole curves are worked out
+KIND, FEATURES, QUICK_RUNS, FULL_RUNS = "sparse policy 1", (16, 64, 256, 1024, 4096), 5, 50
 GOAL = 0.1  # nats
 PANELS = "reward", "kl", "needed", "regret"
 
 
+def run(
+    full: bool = False,
+    runs: int | None = None,
+    seed: int = 0,
+    results: File = None,
+    executor: Executor | None = None,
+    progress: Progress = iter,
+) -> "Study":
+    """The experiment, repeated `runs` times."""
+    from learning.experiments.sparse_policy.trial import trial
+
+    settings = repeated(
+        [{"n_features": size} for size in FEATURES], runs, FULL_RUNS if full else QUICK_RUNS, seed
+    )
+    found, world = sweep(trial, KIND, settings, results, executor, progress), GridWorld()
+    fits, regrets = (
+        pd.json_normalize(found, part, ["repeat", "n_features"]).infer_objects()
+        for part in ("fits", "regrets")
+    )
+    return Study(
+        fits, regrets, *(world.mdp.average_reward(policy) for policy in (world.expert.policy, world.greedy))
+    )
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Study:
-    fits: pd.DataFrame  # run, n_features, method, n_samples, kl, reward
-    regrets: pd.DataFrame  # run, n_samples, kl, regret, each bound at that kl, and the bound from data alone
+    runs: pd.DataFrame  # repeat, n_features, method, n_samples, kl, reward
+    regrets: (
+        pd.DataFrame
+    )  # repeat, n_samples, kl, regret, each bound at that kl, and the bound from data alone
     expert_reward: float
     greedy_reward: float
 
     @property
     def needed(self) -> pd.DataFrame:
         """For each run, the demonstrations at which the divergence first met the goal, or infinity."""
-        groups = self.fits.groupby(["method", "n_features", "run"])[["n_samples", "kl"]]
+        groups = self.runs.groupby(["method", "n_features", "repeat"])[["n_samples", "kl"]]
         return groups.apply(_crossing).rename("n_samples").reset_index()
 
     def median_needed(self) -> pd.DataFrame:
         return self.needed.pivot_table("n_samples", "method", "n_features", "median")
 
     def mean_rewards(self, n_features: int = DRAWN[-1]) -> pd.DataFrame:
-        return self.fits[self.fits.n_features == n_features].pivot_table("reward", "method", "n_samples")
+        return self.runs[self.runs.n_features == n_features].pivot_table("reward", "method", "n_samples")
+
+    @property
+    def summary(self) -> str:
+        return (
+            f"{self.runs.repeat.nunique()} runs of a patrol on a 13 x 13 grid; the experiment is ours, not "
+            f"the paper's. Per step, the expert earns {self.expert_reward:.2f} and the greedy policy "
+            f"{self.greedy_reward:.2f}."
+        )
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        rewards = {
+            f"Mean reward with {size:,} features, by demonstrations": self.mean_rewards(size)
+            for size in DRAWN
+        }
+        return rewards | {
+            f"Median demonstrations for a divergence of {GOAL:g}, by features": self.median_needed()
+        }
 
     @property
     def claims(self) -> Claims:
@@ -46,12 +97,10 @@ class Study:
         """Draw some of "reward", "kl", "needed" and "regret", or all."""
         from learning.experiments.sparse_policy.drawing import draw_study
 
-        for panel in set(panels) - set(PANELS):
-            raise ValueError(f"the panels are {', '.join(PANELS)}; there is no {panel!r}")
-        return draw_study(self, panels or PANELS)
+        return draw_study(self, arguments.some_of("panels", panels, PANELS))
 
     def __repr__(self) -> str:
-        return f"<Study of {self.fits.run.nunique()} runs in the grid world>"
+        return f"<Study of {self.runs.repeat.nunique()} runs in the grid world>"
 
     def _growth(self) -> Claim:
         needed = self.median_needed().loc[ALGORITHM]

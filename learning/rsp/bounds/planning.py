@@ -63,9 +63,7 @@ class Bounds:
 
     def latex(self, *names: str) -> str:
         """The formulas of the named counts, or of all, step by step."""
-        for name in set(names) - set(_RESULTS):
-            raise ValueError(f"the bounds are {', '.join(_RESULTS)}; there is no {name!r}")
-        return f.latex(*(_RESULTS[name] for name in names or _RESULTS))
+        return f.latex(*(_RESULTS[name] for name in arguments.some_of("bounds", names, list(_RESULTS))))
 
     def replace(self, **changes: Any) -> Self:
         """The same bounds, with some parameters changed."""

@@ -6,14 +6,14 @@ Their rounded copy gives only the changes of logits and gradient, so its error s
 import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import chain, count, islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg.blas import dger
 
 from learning.rsp.data.softmax import Response, respond
-from learning.rsp.fit.ball import is_on_surface, threshold
+from learning.rsp.fit.ball import threshold
 from learning.rsp.fit.columns import Columns
 from learning.rsp.fit.loss import Point
 from learning.rsp.fit.program import Program, Stalled
@@ -21,7 +21,6 @@ from posets.kernels import Floats
 
 MAX_HESSIAN = 6000  # features
 _GRADIENT_STEPS, _NEWTON_STEPS = 1000, 50  # at most
-_SMALL_PROGRAM = 60  # variables
 _COSTLY_HESSIAN = 150  # features from which a Hessian costs as much as many gradients
 
 
@@ -48,7 +47,9 @@ class Descent:
 
     def _gradient_steps(self) -> Iterator[float]:
         """With the lengths of Barzilai and Borwein, while they gain quickly or a Hessian would not fit."""
-        met, gaps, typical = self.curvature.typical, [math.inf] * 9, self.curvature.typical
+        met = typical = self.curvature.typical
+        patience = 8 + len(self.point.weights) // 100  # the wider, the more a Hessian would cost
+        gaps = [math.inf] * patience
         with suppress(Stalled):
             while met > 0:
                 aim = self.point.weights - self.point.gradient / met
@@ -58,16 +59,17 @@ class Descent:
                 met = float(step @ change / (step @ step))
                 gaps.append(self.point.gap(self.radius))
                 yield gaps[-1]
-                if len(step) <= MAX_HESSIAN and (met > 4 * typical or min(gaps[-8:]) > min(gaps[:-8]) / 5):
+                is_slow = met > 4 * typical or min(gaps[-patience:]) > min(gaps[:-patience]) / 5
+                if is_slow and len(step) <= MAX_HESSIAN:
                     break
         self.curvature = Curvature(typical, is_even=False)
 
     def _newton_steps(self) -> Iterator[float]:
         hessian = None
-        for number in count():
+        while True:
             if hessian is None:
                 hessian, built_at, age = self._hessian(), self.point.response.logits, 0
-            step = self._damped_step(hessian, is_first=number == 0)
+            step = self._damped_step(hessian)
             expected = hessian @ step
             taken, change = self._move(step, float(step @ expected))
             yield self.point.gap(self.radius)
@@ -79,11 +81,11 @@ class Descent:
                 for vector, scale in (change, taken @ change), (expected, -step @ expected):
                     dger(1 / scale, vector, vector, a=hessian.T, overwrite_a=True)
 
-    def _damped_step(self, hessian: Floats, is_first: bool) -> Floats:
+    def _damped_step(self, hessian: Floats) -> Floats:
         """If features are so nearly dependent that the program fails, add to the Hessian's diagonal."""
-        for damping in 100.0 ** np.arange(-6, 0):
+        for damping in 1e-12, 1e-10, 1e-8, 1e-6, 1e-4, 1e-2:
             with suppress(Stalled):
-                return self._newton_step(hessian, is_first)
+                return self._newton_step(hessian)
             np.fill_diagonal(hessian, hessian.diagonal() * (1 + damping))
         raise Stalled
 
@@ -99,16 +101,16 @@ class Descent:
         np.fill_diagonal(
             hessian, diagonal + ridge + 1e-6 * np.abs(self.point.gradient) / self.radius + 1e-200
         )
-        low, typical, high = np.quantile(diagonal, [0.1, 0.5, 0.9]).tolist()
+        low, typical, high = np.sort(diagonal)[len(diagonal) * np.array([1, 5, 9]) // 10].tolist()
         self.curvature = Curvature(typical, self.curvature.is_even and high < 4 * low)
         return hessian
 
-    def _newton_step(self, hessian: Floats, is_first: bool) -> Floats:
+    def _newton_step(self, hessian: Floats) -> Floats:
         weights, _, gradient = self.point
         signs = np.where(np.where(weights != 0, weights, -gradient) < 0, -1.0, 1.0)
-        program = Program(hessian, gradient, weights, signs, self.radius - signs @ weights)
-        if is_first and len(weights) <= _SMALL_PROGRAM and not is_on_surface(weights, self.radius):
-            return program.solve()  # with the ball's room still to share out, there is no good guess
+        program = Program(hessian, gradient, weights, signs, self.radius - float(signs @ weights))
+        if not weights.any():  # no earlier step says which weights to expect
+            return program.solve()
         step = program.shortcut((weights != 0) | (np.abs(gradient) > self.point.price(self.radius)))
         return program.solve() if step is None else step
 
@@ -117,7 +119,8 @@ class Descent:
         point, columns = self.point, self.columns
         before, shift = point.response, columns.times(step)
         fall = max(-float(point.gradient @ step), least_fall)  # near the end, the first drowns in rounding
-        for length in 0.5 ** np.arange(40 if fall > 0 else 0):
+        for halvings in range(40 if fall > 0 else 0):
+            length = 0.5**halvings
             after = respond(columns.tally, before.logits + length * shift)
             if _above_tangent(before, after, length * shift) <= 0.95 * length * fall:
                 change = columns.combined(after.residuals - before.residuals)

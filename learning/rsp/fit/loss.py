@@ -1,5 +1,6 @@
 """The mean log-loss of a Boltzmann policy, and its gradient."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -38,7 +39,8 @@ class Loss:
         self.tally = Tally(np.append(0, np.cumsum(sizes[sizes > 0])), visits[sizes > 0], masses[pairs])
 
     def __call__(self, weights: Floats) -> float:
-        self.choices.check_finite()
+        if not self._is_finite:
+            raise self.choices.not_finite()
         return respond(self.tally, self.differences.times(weights)).loss
 
     def at(self, weights: Floats) -> Point:
@@ -46,6 +48,10 @@ class Loss:
         if not np.isfinite(point.gradient).all():
             raise self.choices.not_finite()
         return point
+
+    @cached_property
+    def _is_finite(self) -> bool:
+        return bool(np.isfinite(self.differences.combined(self.tally.taken + 1)).all())
 
     def glance(self) -> Point:
         """The origin, with a gradient that is only estimated, from every fourth state."""

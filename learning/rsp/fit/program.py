@@ -53,10 +53,10 @@ class Program(NamedTuple):
                 break
             step = np.where(is_free, 0, -weights)
             step[free], price = _within_plane(
-                hessian[np.ix_(free, free)],
+                hessian[free[:, np.newaxis], free],
                 (gradient + hessian @ step)[free],
                 signs[free],
-                room - signs @ step,
+                room - float(signs @ step),
             )
             is_wrong = (
                 signs * np.where(is_free, weights + step, gradient + hessian @ step + price * signs) < 0
@@ -68,7 +68,7 @@ class Program(NamedTuple):
 
 
 def _within_plane(hessian: Floats, gradient: Floats, signs: Floats, room: float) -> tuple[Floats, float]:
-    """Newton's step under the one condition `signs @ step <= room`, and its multiplier. Spoils the Hessian."""
+    """Newton's step under the condition `signs @ step <= room`, and its multiplier. Spoils the Hessian."""
     lower, failure = dpotrf(hessian.T, lower=True, clean=False, overwrite_a=True)
     if failure:
         raise Stalled

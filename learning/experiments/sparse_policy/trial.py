@@ -1,17 +1,15 @@
-"""The runs. Each draws its own noise features and demonstrations."""
+"""One run, which draws its own noise features and demonstrations."""
 
 import warnings
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy.optimize import minimize
 
-from learning import arguments
 from learning.domains.grid_world import GridWorld
-from learning.experiments.sparse_policy.study import ALGORITHM, DRAWN, GOAL, UNREGULARISED, Study
-from learning.progress import Progress
+from learning.experiments.sparse_policy.study import ALGORITHM, DRAWN, GOAL, UNREGULARISED
+from learning.experiments.store import Record
 from learning.rsp.data.reading import read_demonstrations
 from learning.rsp.data.softmax import respond
 from learning.rsp.estimator import RadiusWarning, SparseRSP
@@ -22,23 +20,17 @@ from learning.rsp.fit.solver import one_blas_thread
 from mdp import regret
 from posets.kernels import Floats
 
-FEATURES = 16, 64, 256, 1024, 4096
 SIZES = 25, 50, 100, 200, 400, 800, 1600, 3200, 6400
 REGRET_SIZES = 100, 400, 1600, 6400, 25600
 
 
-def run(runs: int = 5, seed: int = 0, progress: Progress = iter) -> Study:
-    """The experiment, repeated `runs` times; a run takes a few seconds."""
-    runs, seed = arguments.whole("runs", runs, 2, 1000), arguments.whole("seed", seed, 0)
-    fits, regrets = [], []
+def trial(n_features: int, repeat: int, seed: int) -> Record:
     with warnings.catch_warnings(action="ignore", category=RadiusWarning), one_blas_thread():
-        for number, n_features in progress([(number, size) for number in range(runs) for size in FEATURES]):
-            world = GridWorld(n_features, random := np.random.default_rng([seed, number, n_features]))
-            fits += [{"run": number, "n_features": n_features} | row for row in _fits(world, random)]
-            if n_features == DRAWN[-1]:
-                regrets += [{"run": number} | row for row in _regrets(world, random)]
-    rewards = (float(world.mdp.average_reward(policy)) for policy in (world.expert.policy, world.greedy))
-    return Study(pd.DataFrame(fits), pd.DataFrame(regrets), *rewards)
+        world = GridWorld(n_features, random := np.random.default_rng([seed, repeat, n_features]))
+        return {
+            "fits": [*_fits(world, random)],
+            "regrets": [*_regrets(world, random)] if n_features == DRAWN[-1] else [],
+        }
 
 
 def _fits(world: GridWorld, random: np.random.Generator) -> Iterator[dict[str, Any]]:

@@ -1,0 +1,124 @@
+"""Roll-outs and pair models beside numpy and scikit-learn, and a sweep on one and two workers."""
+
+import tempfile
+import warnings
+from collections.abc import Iterator
+from functools import partial
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+from sklearn import config_context
+from sklearn.neural_network import MLPClassifier
+
+from benchmarks.processes import PODOM
+from benchmarks.timing import Row, best, faster, memory, run
+from learning import MountainCar, PairwiseRanker, Pendulum, policy_iteration
+from learning.pbpi.rollouts.engine import Simulator, draw_keys
+from tests.learning import simulators
+
+STATES, ROLLOUTS = 200, 100
+BATCH = 8192  # the peer's; of the powers of two, it is about the fastest
+
+
+def rollouts() -> Iterator[Row]:
+    """Roll-outs and pair models, against batched numpy and scikit-learn"""
+    random = np.random.default_rng(0)
+    for task, dynamics in (Pendulum, simulators.pendulum), (MountainCar, simulators.mountain_car):
+        for size in 3, 5, 17:
+            domain = task(size)
+            policy, states = (
+                policy_iteration(domain, states=200, seed=0).policy,
+                domain.sample_states(STATES, random),
+            )
+            ours, steps = best(partial(_roll_out, domain, policy, states))
+            theirs, made = best(partial(_peer_steps, dynamics, _as_scikit_learn(policy.voter), size, states))
+            row = faster(f"{task.__name__}, {size} actions: steps a second", ours / steps, theirs / made, 20)
+            yield row._replace(
+                podom=f"{steps / ours / 1e6:.3g} million", peer=f"{made / theirs / 1e6:.3g} million"
+            )
+    states = random.uniform(-1, 1, (200, 2))
+    ranks = np.abs(
+        np.linspace(-1, 1, 17) - states.mean(axis=1, keepdims=True) + random.normal(0, 0.1, (200, 17))
+    )
+    ours, theirs = (
+        best(partial(fit, states, ranks))[0] for fit in (PairwiseRanker("perceptron", 0).fit, _peer_fit)
+    )
+    yield faster("fitting the ranker, 17 actions, 200 states", ours, theirs, 20)
+
+
+def _roll_out(domain, policy, states):
+    """The roll-outs of one iteration, with the table."""
+    simulator, firsts = Simulator(domain), np.tile(np.arange(domain.n_actions), STATES * ROLLOUTS)
+    keys = draw_keys(np.random.default_rng(0), len(firsts))
+    simulator.roll_out(policy.chooser(states), states.repeat(len(firsts) // STATES, axis=0), firsts, keys)
+    return simulator.steps
+
+
+def _as_scikit_learn(voter):
+    """The same hidden layers, in float32, and one output in place of two."""
+    models = {}
+    for pair, hidden, output in zip(voter.labels.tolist(), voter.hidden, voter.output, strict=True):
+        with warnings.catch_warnings(action="ignore"):
+            model = MLPClassifier((2,), "logistic", max_iter=1).fit(np.eye(2, dtype="f4"), [0, 1])
+        model.coefs_ = [hidden[:, :2].T.astype("f4"), output[:1, :2].T.astype("f4")]
+        model.intercepts_ = [
+            (hidden[:, 2] - hidden[:, :2] @ voter.centre).astype("f4"),
+            output[:1, 2].astype("f4"),
+        ]
+        models[tuple(pair)] = model
+    return models
+
+
+def _peer_steps(dynamics, models, size, starts):
+    """Always a full batch, and no bookkeeping."""
+    random, steps = np.random.default_rng(0), 20
+    states = starts = np.resize(starts, (BATCH, 2))
+    with config_context(assume_finite=True):
+        for _ in range(steps):
+            votes = np.zeros((size, BATCH), "f4")
+            for (first, second), model in models.items():
+                chances = model.predict_proba(states)
+                votes[first] += chances[:, 1]
+                votes[second] += chances[:, 0]
+            noise = random.random(BATCH, "f4")
+            states, _, done = dynamics(states, simulators.signals(votes.argmax(axis=0), size, noise))
+            states[done] = starts[done]
+    return steps * BATCH
+
+
+def _peer_fit(states, ranks):
+    """One batch for each epoch, and scikit-learn's early stop: far fewer updates than podom's."""
+    with warnings.catch_warnings(action="ignore"):
+        for first, second in combinations(ranks.T, 2):
+            settings = {"solver": "sgd", "learning_rate_init": 0.3, "momentum": 0.2, "max_iter": 500}
+            MLPClassifier((2,), "logistic", random_state=0, **settings).fit(states, first < second)
+
+
+def sweeps() -> Iterator[Row]:
+    """Sweeps, as whole processes"""
+
+    def command(folder, repeats, workers):
+        return [
+            PODOM,
+            "reproduce",
+            "pendulum",
+            f"--runs={repeats}",
+            f"--workers={workers}",
+            f"--results={Path(folder, 'r')}",
+        ]
+
+    def timed(workers):
+        with tempfile.TemporaryDirectory() as folder:
+            run(command(folder, 3, workers))
+
+    yield faster(
+        "`podom reproduce pendulum --runs 3`: two workers, against one",
+        *(best(partial(timed, n))[0] for n in (2, 1)),
+        1.8,
+    )
+    for repeats in 1, 6:
+        with tempfile.TemporaryDirectory() as folder:
+            yield memory(
+                f"the same with `--runs {repeats}`: the largest process", [command(folder, repeats, 2)], 1
+            )

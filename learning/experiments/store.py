@@ -1,0 +1,58 @@
+"""Finished runs, in an SQLite file. docs/reproducing.md describes the format."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import Any
+
+FORMAT = 1
+_APPLICATION = int.from_bytes(b"podm")
+
+File = str | os.PathLike[str] | None
+Record = dict[str, Any]
+
+
+class Store:
+    """The results of one kind of run, each under all of its settings."""
+
+    def __init__(self, database: sqlite3.Connection, kind: str) -> None:
+        self._database, self._kind = database, kind
+
+    def get(self, setting: Record) -> Record | None:
+        query = "SELECT result FROM runs WHERE kind = ? AND setting = ?"
+        row = self._database.execute(query, (self._kind, _text(setting))).fetchone()
+        return row and json.loads(row[0])
+
+    def put(self, setting: Record, result: Record) -> None:
+        row = self._kind, _text(setting), json.dumps(result)
+        self._database.execute("INSERT OR IGNORE INTO runs VALUES (?, ?, ?)", row)
+
+
+@contextmanager
+def open_store(file: File, kind: str) -> Iterator[Store]:
+    """Each `put` is its own transaction, so a process may be killed at any time."""
+    try:
+        with closing(
+            sqlite3.connect(os.path.abspath(file) if file else ":memory:", 60, isolation_level=None)
+        ) as database:
+            database.executescript("PRAGMA trusted_schema = OFF; BEGIN IMMEDIATE")
+            if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
+                database.execute(f"PRAGMA application_id = {_APPLICATION}")
+                database.execute(f"PRAGMA user_version = {FORMAT}")
+                database.execute("CREATE TABLE runs (kind, setting, result, PRIMARY KEY (kind, setting))")
+            database.execute("COMMIT")
+            if database.execute("PRAGMA application_id").fetchone() != (_APPLICATION,):
+                raise ValueError(
+                    f"{file} is a database of another program; name another file for the results"
+                )
+            if (version := database.execute("PRAGMA user_version").fetchone()[0]) != FORMAT:
+                raise ValueError(f"{file} has format {version}, and this podom reads format {FORMAT}")
+            yield Store(database, kind)
+    except (sqlite3.Error, json.JSONDecodeError) as error:
+        raise ValueError(f"{file} cannot hold the results of a sweep: {error}") from None
+
+
+def _text(setting: Record) -> str:
+    return json.dumps(setting, sort_keys=True)

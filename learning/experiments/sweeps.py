@@ -1,0 +1,102 @@
+"""Many runs, on any executor, each saved as soon as it ends."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, ProcessPoolExecutor, wait
+from contextlib import ExitStack, closing, contextmanager
+from itertools import islice
+
+from threadpoolctl import threadpool_limits
+
+from learning import arguments
+from learning.experiments.store import File, Record, Store, open_store
+from learning.progress import Progress
+
+_UNDER_WAY = 256  # enough for a large cluster
+
+
+def sweep(
+    work: Callable[..., Record],
+    kind: str,
+    settings: Sequence[Record],
+    results: File = None,
+    executor: Executor | None = None,
+    progress: Progress = iter,
+) -> list[Record]:
+    """Each setting, joined with its `work(**setting)`: from the file `results`, or else worked out now.
+
+    Both must be fit for JSON, and `work` must depend on its setting alone. Change `kind` when `work` changes.
+    By default there is one local process for each core.
+    """
+    with open_store(results, kind) as store, ExitStack() as stack:
+        if missing := [setting for setting in settings if store.get(setting) is None]:
+            finished = _finished(work, missing, store, executor or stack.enter_context(local_workers()))
+            for _ in zip(progress(missing), stack.enter_context(closing(finished)), strict=False):
+                pass
+        return [setting | (store.get(setting) or {}) for setting in settings]
+
+
+def repeated(settings: Sequence[Record], runs: int | None, default: int, seed: int) -> list[Record]:
+    """Each setting with its `repeat` and the `seed`, one round after another."""
+    count, seed = (
+        default if runs is None else arguments.whole("runs", runs, 1, 1000),
+        arguments.whole("seed", seed, 0),
+    )
+    return [setting | {"repeat": repeat, "seed": seed} for repeat in range(count) for setting in settings]
+
+
+def _finished(
+    work: Callable[..., Record], settings: list[Record], store: Store, executor: Executor
+) -> Generator[Record, None, None]:
+    waiting = iter(settings)
+    running: dict[Future[Record], Record] = {}
+    try:
+        while running := running | {
+            executor.submit(work, **each): each for each in islice(waiting, _UNDER_WAY - len(running))
+        }:
+            done = wait(running, return_when=FIRST_COMPLETED).done
+            for job in sorted(done, key=lambda job: job.exception() is not None):  # a failure loses no other
+                store.put(setting := running.pop(job), job.result())
+                yield setting
+    except BrokenExecutor:
+        raise ValueError(
+            "a worker died; finished runs are saved. A script must start a sweep under if __name__ == "
+            "'__main__'"
+        ) from None
+    finally:
+        for job in running:
+            job.cancel()
+
+
+def local_workers(workers: int | None = None) -> Executor:
+    """Fresh processes, which end with this one."""
+    count = None if workers is None else arguments.whole("workers", workers, 1, 1000)
+    return ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start_worker)
+
+
+def _start_worker() -> None:
+    def follow_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    os.environ |= dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"], "1")
+    threadpool_limits(1)  # for what is loaded already
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends a worker at once, and without a traceback
+    threading.Thread(target=follow_parent, daemon=True).start()
+
+
+@contextmanager
+def cluster(scheduler: str) -> Iterator[Executor]:
+    """The workers of a Dask scheduler, which must have this podom installed."""
+    with arguments.extra("cluster", "a Dask cluster"):
+        from distributed import Client
+    try:
+        client = Client(scheduler, timeout=15)
+    except OSError as error:
+        raise ValueError(f"cannot reach the Dask scheduler: {error}") from None
+    with client:
+        yield client.get_executor(pure=False)

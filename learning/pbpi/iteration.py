@@ -1,0 +1,196 @@
+"""The one loop: sample states, roll out, test, and train a new policy on the preferences."""
+
+import math
+import warnings
+from typing import Any
+
+import numpy as np
+
+from learning import arguments
+from learning.pbpi.domain import Domain, check_domain, checked_states
+from learning.pbpi.evaluation import evaluate
+from learning.pbpi.methods import METHODS
+from learning.pbpi.policy import Policy
+from learning.pbpi.ranking.fitting import check_learner, fit_voter
+from learning.pbpi.ranking.problems import Preferences, Problem
+from learning.pbpi.rollouts.contest import Contest
+from learning.pbpi.rollouts.engine import OutOfBudget, Simulator
+from learning.pbpi.run import Iteration, Run
+from learning.progress import Progress
+
+MAX_PAIRS = 100_000_000  # of actions, in the states of one iteration
+_SETTLED = 0.01  # the share of states whose action may still change
+_WORTH_A_TABLE = 500_000  # steps
+
+
+class NothingLearned(UserWarning):
+    """The run ended with the random policy that it began with."""
+
+
+def policy_iteration(
+    domain: Domain,
+    method: str = "pbpi",
+    states: int = 50,
+    rollouts: int = 20,
+    significance: float = 0.05,
+    seed: Any = None,
+    *,
+    estimator: Any = None,
+    iterations: int = 10,
+    episodes: int = 100,
+    budget: int | None = None,
+    offline: tuple[Any, Any, Any] | None = None,
+    progress: Progress = iter,
+) -> Run:
+    """Learn a policy from comparisons of roll-outs, starting from the random one.
+
+    Parameters
+    ----------
+    method : "pbpi", "race", "api", "papi", "pbpi-1", "pbpi-2" or "pbpi-3"
+    states, rollouts : int
+        Sampled in each iteration; made for each action in a state, or for "race" the most.
+    significance : float
+        Of each one-sided test between two actions.
+    estimator : "perceptron", "logistic" or a scikit-learn classifier
+        By default the domain's `learner`.
+    episodes : int
+        That score each policy, in a domain with rewards.
+    budget : int, optional
+        The most simulator steps in roll-outs. An iteration that does not fit is abandoned.
+    offline : (observations, winners, losers), optional
+        Preferences that are added to those of every iteration.
+
+    Examples
+    --------
+    >>> from learning import Pendulum
+    >>> run = policy_iteration(Pendulum(actions=3), states=200, seed=0)
+    >>> run.sufficient, run.policy([[0.3, 1], [-0.3, -1]])
+    (True, array([2, 0]))
+    """
+    loop = _Loop(domain, method, states, rollouts, significance, seed, estimator, episodes, budget, offline)
+    stopped = "the last iteration is done"
+    try:
+        for _ in progress(range(arguments.whole("iterations", iterations, 1, 1e6))):
+            if reason := loop.iterate():
+                stopped = reason
+                break
+    except OutOfBudget:
+        stopped = "the budget is spent"
+    if loop.policy.voter is None:
+        if loop.history and not any(each.preferences for each in loop.history):
+            stopped = "no action was ever significantly better than another"
+        advice = "more states or roll-outs may help"
+        warnings.warn(
+            f"nothing was learned, so the policy is random: {stopped}; {advice}", NothingLearned, stacklevel=2
+        )
+    return Run(
+        domain,
+        loop.policy,
+        loop.is_sufficient,
+        loop.simulator.steps,
+        loop.history,
+        loop.score,
+        loop.random_score,
+        stopped,
+    )
+
+
+class _Loop:
+    def __init__(
+        self,
+        domain: Domain,
+        method: str,
+        states: int,
+        rollouts: int,
+        significance: float,
+        seed: Any,
+        estimator: Any,
+        episodes: int,
+        budget: int | None,
+        offline: tuple[Any, Any, Any] | None,
+    ) -> None:
+        check_domain(domain)
+        if str(method).lower() not in METHODS:
+            raise ValueError(f"method must be one of {', '.join(METHODS)}, not {method!r}")
+        self.domain, self.method, self.random = domain, METHODS[method.lower()], arguments.generator(seed)
+        self.n_states = arguments.whole("states", states, 1, MAX_PAIRS // domain.n_actions**2)
+        self.rollouts = arguments.whole("rollouts", rollouts, 2, 100_000)
+        self.significance = arguments.within("significance", significance, 1e-12, 0.5)
+        self.learner = domain.learner if estimator is None else estimator
+        check_learner(self.learner)
+        self.simulator = Simulator(
+            domain, math.inf if budget is None else arguments.whole("budget", budget, 1)
+        )
+        if offline is not None and (self.method.classifies or len(offline) != 3):
+            raise ValueError(
+                "offline must be (observations, winners, losers), with a method other than 'api'"
+            )
+        self.offline = None if offline is None else Preferences.checked(*offline, domain.n_actions)
+        self.episodes, self.scoring_seed = episodes, self.random.integers(2**63)
+        self.policy, self.states = Policy(domain.n_actions), np.zeros(0)
+        self.history: list[Iteration] = []
+        self.score = self.random_score = self._score(self.policy)
+
+    @property
+    def is_sufficient(self) -> bool:
+        return (
+            self.score is not None
+            and self.domain.sufficient is not None
+            and self.score > self.domain.sufficient
+        )
+
+    def iterate(self) -> str | None:
+        """Returns the reason to stop, if there is one."""
+        domain, before = self.domain, self.simulator.steps
+        entrants = self.method.entrants(self.n_states, domain.n_actions, self.random)
+        if not (domain.keeps_states and self.history):
+            self.states = checked_states(
+                domain.sample_states(len(entrants), self.random), len(entrants), "sample_states"
+            )
+        seen = checked_states(domain.observe(self.states), len(entrants), "observe").astype(float)
+        is_long = entrants.size * self.rollouts * domain.horizon > _WORTH_A_TABLE
+        choose = self.policy.chooser(seen if is_long else None)
+        contest = Contest(
+            self.simulator, choose, self.states, entrants, self.rollouts, self.significance, self.random
+        )
+        beats = self.method.kept(np.concatenate([self.method.judge(part) for part in contest.parts()]))
+        state, winner, loser = np.nonzero(beats)
+
+        policy = self._trained(Preferences(seen[state], entrants[state, winner], entrants[state, loser]))
+        score = self.score if policy is self.policy else self._score(policy)
+        changed = (
+            float((policy(seen) != self.policy(seen)).mean())
+            if self.policy.voter
+            else float(bool(policy.voter))
+        )
+        counts = len(seen), len(set(state)), len(seen) * math.comb(entrants.shape[1], 2), len(state)
+        self.history.append(Iteration(*counts, self.simulator.steps - before, score, changed))
+        if score is not None and self.score is not None and score < self.score:
+            return "the score fell"
+        has_settled = score is None and policy is not self.policy and changed < _SETTLED
+        self.policy, self.score = policy, score
+        return "it is sufficient" if self.is_sufficient else "the policy has settled" if has_settled else None
+
+    def _trained(self, preferences: Preferences) -> Policy:
+        size = self.domain.n_actions
+        if self.offline:
+            if self.offline.inputs.shape[1] != preferences.inputs.shape[1]:
+                raise ValueError(
+                    f"offline observations must be rows of {preferences.inputs.shape[1]} numbers"
+                )
+            preferences = preferences.joined(self.offline)
+        if not len(preferences.inputs):
+            return self.policy
+        if self.method.classifies:  # each state gave one preference over every other action
+            problems = [
+                Problem(tuple(range(size)), preferences.inputs[:: size - 1], preferences.winners[:: size - 1])
+            ]
+        else:
+            problems = preferences.by_pair(size)
+        return Policy(size, fit_voter(self.learner, problems, size, self.random), self.domain)
+
+    def _score(self, policy: Policy) -> float | None:
+        """All policies meet the same episodes, so that noise seldom makes the score fall."""
+        if self.domain.order is not None:
+            return None
+        return float(evaluate(self.domain, policy, self.episodes, self.scoring_seed).returns.mean())

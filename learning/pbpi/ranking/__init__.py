@@ -1,0 +1,1 @@
+"""Label ranking by pairwise comparison."""

@@ -1,0 +1,68 @@
+"""Preferences, and the small classification problems that they split into."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from posets.kernels import Floats, Ints
+
+MAX_LABELS = 200
+
+
+class Problem(NamedTuple):
+    labels: tuple[int, ...]  # a pair, or all of them
+    inputs: Floats
+    targets: Ints  # places in `labels`
+
+
+class Preferences(NamedTuple):
+    """For each row of `inputs`, the winner is preferred to the loser."""
+
+    inputs: Floats
+    winners: Ints
+    losers: Ints
+
+    @classmethod
+    def checked(cls, inputs: Any, winners: Any, losers: Any, n_labels: int | None) -> "Preferences":
+        rows, labels = checked_inputs(inputs), []
+        for name, given in ("winners", np.asarray(winners)), ("losers", np.asarray(losers)):
+            if given.shape != (len(rows),) or given.dtype.kind not in "iuf":
+                raise ValueError(f"{name} must be {len(rows):,} numbers, one for each row of inputs")
+            for row in np.flatnonzero(~np.isin(given, np.arange(n_labels or MAX_LABELS)))[:1]:
+                raise ValueError(
+                    f"{name}[{row}] is {given[row]}; labels count from 0 to {(n_labels or MAX_LABELS) - 1}"
+                )
+            labels.append(given.astype(np.int64))
+        for row in np.flatnonzero(labels[0] == labels[1])[:1]:
+            raise ValueError(f"preference {row} prefers label {labels[0][row]} to itself")
+        return cls(rows, *labels)
+
+    def joined(self, other: "Preferences") -> "Preferences":
+        parts: Any = map(np.concatenate, zip(self, other, strict=True))
+        return Preferences(*parts)
+
+    def by_pair(self, n_labels: int) -> list[Problem]:
+        low, high = np.minimum(self.winners, self.losers), np.maximum(self.winners, self.losers)
+        order = np.argsort(keys := low * n_labels + high, kind="stable")
+        pairs, starts = np.unique(keys[order], return_index=True)
+        return [
+            Problem(
+                divmod(pair, n_labels), self.inputs[rows], (self.winners[rows] == high[rows]).astype(np.int64)
+            )
+            for pair, rows in zip(pairs.tolist(), np.split(order, starts[1:]), strict=False)
+        ]
+
+
+def checked_inputs(inputs: Any, width: int | None = None) -> Floats:
+    try:
+        rows = np.asarray(inputs, float)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"the inputs must be a table of numbers: {error}") from None
+    if rows.ndim != 2 or not rows.shape[1] or rows.shape[1] != (width or rows.shape[1]):
+        raise ValueError(
+            f"the inputs must be rows of {width or 'some'} numbers each; their shape is {rows.shape}"
+        )
+    if not (is_usable := np.abs(rows) < 1e30).all():
+        row, column = np.argwhere(~is_usable)[0]
+        raise ValueError(f"row {row}, column {column} of the inputs is {rows[row, column]}")
+    return rows

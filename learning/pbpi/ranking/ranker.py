@@ -1,0 +1,91 @@
+"""The scikit-learn estimator."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from learning import arguments
+from learning.pbpi.ranking.fitting import check_learner, fit_voter
+from learning.pbpi.ranking.problems import MAX_LABELS, Preferences, checked_inputs
+from posets.kernels import Floats, Ints
+
+
+class PairwiseRanker(BaseEstimator):
+    """Ranks labels by the weighted votes of one classifier for each pair of them.
+
+    Parameters
+    ----------
+    estimator : "logistic" (the default), "perceptron" or a scikit-learn classifier
+        A classifier without `predict_proba` casts whole votes.
+    random_state : int or numpy Generator, optional
+
+    Examples
+    --------
+    >>> ranker = PairwiseRanker().fit([[0], [1], [2], [3]], [[1, 2, 3], [1, 2, np.nan], [2, 1, 3], [3, 1, 2]])
+    >>> ranker.predict([[0], [3]])
+    array([[1, 2, 3],
+           [3, 1, 2]])
+    """
+
+    def __init__(self, estimator: Any = None, random_state: Any = None) -> None:
+        self.estimator, self.random_state = estimator, random_state
+
+    def fit(self, X: Any, ranks: Any) -> "PairwiseRanker":
+        """`ranks` is [row, label], with 1 for the best and NaN for unknown. Equal ranks say nothing."""
+        inputs = checked_inputs(X)
+        table = _checked_ranks(ranks, len(inputs))
+        rows, winners, losers = np.nonzero(table[:, :, np.newaxis] < table[:, np.newaxis])
+        return self.fit_preferences(inputs[rows], winners, losers, table.shape[1])
+
+    def fit_preferences(
+        self, X: Any, winners: Any, losers: Any, n_labels: int | None = None
+    ) -> "PairwiseRanker":
+        """For each row, one label beats another. Labels count from 0, by default to the last seen."""
+        check_learner(learner := "logistic" if self.estimator is None else self.estimator)
+        size = None if n_labels is None else arguments.whole("n_labels", n_labels, 2, MAX_LABELS)
+        preferences = Preferences.checked(X, winners, losers, size)
+        if not len(preferences.inputs):
+            raise ValueError("there is no preference to learn from: no row ranks one label above another")
+        size = size or 1 + int(max(preferences.winners.max(), preferences.losers.max()))
+        self.voter_ = fit_voter(
+            learner, preferences.by_pair(size), size, arguments.generator(self.random_state)
+        )
+        self.n_features_in_, self.n_labels_ = self.voter_.n_inputs, size
+        return self
+
+    def votes(self, X: Any) -> Floats:
+        """[row, label]. Each pair of labels shares one vote."""
+        check_is_fitted(self)
+        return self.voter_.scores(checked_inputs(X, self.n_features_in_))
+
+    def predict(self, X: Any) -> Ints:
+        """Ranks [row, label], with 1 for the best. Of two labels with equal votes the first goes first."""
+        return 1 + np.argsort(np.argsort(-self.votes(X), axis=1, kind="stable"), axis=1)
+
+    def score(self, X: Any, ranks: Any) -> float:
+        """The mean of Kendall's tau over the rows, each on the pairs that it orders."""
+        predicted = self.predict(X)
+        table = _checked_ranks(ranks, len(predicted), self.n_labels_)
+        is_ordered = table[:, :, np.newaxis] < table[:, np.newaxis]
+        agreement = (is_ordered * np.sign(predicted[:, np.newaxis] - predicted[:, :, np.newaxis])).sum(
+            axis=(1, 2)
+        )
+        if not (pairs := is_ordered.sum(axis=(1, 2))).any():
+            raise ValueError("no row ranks one label above another")
+        return float((agreement[pairs > 0] / pairs[pairs > 0]).mean())
+
+
+def _checked_ranks(ranks: Any, rows: int, n_labels: int | None = None) -> Floats:
+    table = np.asarray(ranks, float)
+    if (
+        table.ndim != 2
+        or table.shape != (rows, n_labels or table.shape[1])
+        or not 2 <= table.shape[1] <= MAX_LABELS
+    ):
+        raise ValueError(
+            f"ranks must have {rows:,} rows and {n_labels or f'2 to {MAX_LABELS}'} columns, not the shape "
+            f"{table.shape}"
+        )
+    return table

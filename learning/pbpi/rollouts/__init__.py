@@ -1,0 +1,1 @@
+"""Roll-outs, and the preferences between actions that they show."""

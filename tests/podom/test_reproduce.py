@@ -1,0 +1,114 @@
+"""Sweeps: resuming, workers, a cluster on loopback, and the stored format."""
+
+import json
+import sqlite3
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from pathlib import Path
+
+import pytest
+from distributed import LocalCluster
+
+from learning.experiments import control
+from learning.experiments.sweeps import sweep
+
+LINE = "reproduce partial --runs 3 --json"
+FORMAT_1 = """
+PRAGMA application_id = 1886348397; PRAGMA user_version = 1;
+CREATE TABLE runs (kind, setting, result, PRIMARY KEY (kind, setting));
+INSERT INTO runs VALUES ('squares 1', '{"x": 3}', '{"square": 9}');
+"""
+
+
+@pytest.fixture(scope="module")
+def expected():
+    with ThreadPoolExecutor(1) as one:
+        return json.loads(
+            control.run_partial(runs=3, executor=one).runs.to_json(orient="records", double_precision=15)
+        )
+
+
+def saved():
+    with (
+        suppress(sqlite3.Error),
+        closing(sqlite3.connect("file:podom-results.sqlite?mode=ro", uri=True)) as database,
+    ):
+        return database.execute("SELECT rowid, setting FROM runs ORDER BY rowid").fetchall()
+    return []
+
+
+def test_a_killed_sweep_resumes(podom, expected):
+    with subprocess.Popen(
+        [sys.executable, "-m", "podom", *LINE.split(), "--workers=1"], stderr=subprocess.PIPE
+    ) as first:
+        while len(before := saved()) < 5 and first.poll() is None:
+            time.sleep(0.01)
+        first.kill()
+        first.communicate(timeout=60)  # the pipe closes only when its worker has ended too
+    assert 5 <= len(before) < len(expected)
+    assert podom(f"{LINE} --workers 2").json["runs"] == expected
+    assert (saved()[: len(before)], len(saved())) == (before, len(expected))
+
+
+def test_a_cluster_gives_the_same(podom, expected):
+    with LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        processes=False,
+        host="127.0.0.1",
+        protocol="tcp",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+    ) as cluster:
+        assert podom(f"{LINE} --scheduler {cluster.scheduler_address}").json["runs"] == expected
+
+
+def test_nothing_is_repeated_lost_or_mixed(tmp_path):
+    calls = []
+
+    def square(x):
+        calls.append(x)
+        return {"square": x * x}
+
+    def sweeping(kind, values):
+        with ThreadPoolExecutor(1) as one:
+            return sweep(square, kind, [{"x": x} for x in values], tmp_path / "r", one)
+
+    with pytest.raises(TypeError):
+        sweeping("squares 1", [1, 2, "three"])
+    assert sweeping("squares 1", [4, 2, 1]) == [{"x": x, "square": x * x} for x in (4, 2, 1)]
+    sweeping("squares 2", [1])
+    assert calls == [1, 2, "three", 4, 1]
+
+
+def test_format_1_stays_readable(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "r")) as database:
+        database.executescript(FORMAT_1)
+    assert sweep(None, "squares 1", [{"x": 3}], tmp_path / "r") == [{"x": 3, "square": 9}]
+
+
+@pytest.mark.parametrize(
+    ("script", "message"),
+    [
+        (None, "cannot hold the results"),
+        ("CREATE TABLE mine (x)", "another program"),
+        (FORMAT_1 + "PRAGMA user_version = 2", "has format 2"),
+    ],
+)
+def test_another_file_is_left_alone(podom, script, message):
+    Path("r").write_text("" if script else "my notes\n" * 100)
+    with closing(sqlite3.connect("r")) as database:
+        database.executescript(script or "")
+    before = Path("r").read_bytes()
+    run = podom(f"{LINE} --results r")
+    assert (run.status, Path("r").read_bytes()) == (2, before)
+    assert message in run.err
+
+
+def test_the_cancer_report(podom):
+    run = podom("reproduce cancer --runs 1 --plot c.png")
+    assert "ours: sees the cure" in run.out
+    assert "best mean rank by death rate, significantly: not reproduced" in run.out
