@@ -7,7 +7,7 @@ from importlib.metadata import version
 from rich.console import Console
 from rich.progress import track
 
-from benchmarks import chains, control, fits, library, preferences, processes
+from benchmarks import chains, control, fits, inference, library, preferences, processes
 
 SECTIONS = [
     library.strong,
@@ -25,6 +25,8 @@ SECTIONS = [
     fits.planning,
     preferences.rollouts,
     preferences.sweeps,
+    inference.resampling,
+    inference.calibration,
 ]
 LIBRARIES = [
     "numpy",
@@ -48,7 +50,8 @@ if __name__ == "__main__":
     )
     chosen = [section for section in SECTIONS if section.__name__ in sys.argv[1:] or not sys.argv[1:]]
     for section in track(chosen, "Timing", auto_refresh=False, transient=True, console=Console(stderr=True)):
-        print(f"\n## {section.__doc__}\n\n| work | podom | peer | result | target |\n|---|---|---|---|---|")
+        header = getattr(section, "header", "work | podom | peer | result | target")
+        print(f"\n## {section.__doc__}\n\n| {header} |\n|---|---|---|---|---|")
         for row in section():
             target = row.target + (" (**missed**)" if row.met is False else "")
             print("| " + " | ".join([*row[:4], target]) + " |", flush=True)

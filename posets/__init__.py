@@ -4,25 +4,45 @@ from posets.dominance.distributions import compare, dominates
 from posets.dominance.samples import compare_samples
 from posets.dominance.verdict import Comparison, Verdict
 from posets.families import is_determining, is_strongly_separating
+from posets.inference.bands import dominance_sample_size
+from posets.inference.power import Power, dominance_power
+from posets.inference.testing import DominanceTest, dominance_test
+from posets.inference.wins import WinStatistics, win_statistics
 from posets.pareto import pareto_ranks
 from posets.poset import Poset
+from posets.regions.region import Region, dominance_region
+from posets.tables.bootstrap import Bootstrap
+from posets.tables.export import to_latex
 from posets.tables.groups import compare_columns, compare_groups
 from posets.tables.ranks import rank_rows
 from posets.tables.results import GroupComparison, Pair
+from posets.tables.tests import GroupTests
 
 __all__ = [
+    "Bootstrap",
     "Comparison",
+    "DominanceTest",
     "GroupComparison",
+    "GroupTests",
     "Pair",
     "Poset",
+    "Power",
+    "Region",
     "Verdict",
+    "WinStatistics",
     "compare",
     "compare_columns",
     "compare_groups",
     "compare_samples",
+    "dominance_power",
+    "dominance_region",
+    "dominance_sample_size",
+    "dominance_test",
     "dominates",
     "is_determining",
     "is_strongly_separating",
     "pareto_ranks",
     "rank_rows",
+    "to_latex",
+    "win_statistics",
 ]

@@ -277,6 +277,14 @@ def check_poset(poset: object) -> None:
         raise ValueError(f"poset must be a Poset, not {type(poset).__name__}; see Poset.from_relations")
 
 
+def poset_of(axis: Axis) -> Poset:
+    return (
+        Poset.chain(axis.levels.tolist())
+        if axis.graph is None
+        else Poset(tuple(axis.levels.tolist()), axis.graph, {})
+    )
+
+
 def coordinates(poset: Poset, elements: Iterable[Hashable]) -> np.ndarray:
     """Points whose coordinatewise order is the order of these elements."""
     return poset._space.ranks[

@@ -75,6 +75,10 @@ class Space:
     def is_plane(self) -> bool:
         return len(self.axes) <= 2 and all(axis.graph is None for axis in self.axes)
 
+    @property
+    def is_chain(self) -> bool:
+        return len(self.axes) == 1 and self.axes[0].graph is None
+
     @cached_property
     def left_to_right(self) -> Indices | None:
         """The order that sorts the points of a plane, or None if they are sorted already."""

@@ -8,8 +8,7 @@ from itertools import pairwise, permutations
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
-from learning import arguments
-from posets import Poset
+from posets import Poset, arguments
 
 _MOVE_CODES = {4: "??", 2: "?", 6: "?!", 5: "!?", 1: "!", 3: "!!"}
 _POSITION_CODES = {19: "-+", 17: "∓", 15: "=+", 10: "=", 14: "+=", 16: "±", 18: "+-"}

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from learning import arguments
 from learning.pbpi.domain import Domain
 from learning.pbpi.ranking.problems import MAX_LABELS
 from learning.pbpi.vectorised import Singles, clip, cos, f32, inline, loop, sin
+from posets import arguments
 from posets.kernels import Flags, Indices
 
 GRAVITY, POLE_MASS, CART_MASS, POLE_LENGTH, FORCE, TICK = 9.8, 2, 9, 0.5, 50, 0.01

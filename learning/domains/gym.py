@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from learning import arguments
 from learning.pbpi.domain import Domain
-from posets import Poset
+from posets import Poset, arguments
 from posets.kernels import Floats
 
 _CHECKED_STEPS = 200

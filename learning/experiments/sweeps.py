@@ -11,9 +11,9 @@ from itertools import islice
 
 from threadpoolctl import threadpool_limits
 
-from learning import arguments
 from learning.experiments.store import File, Record, Store, open_store
-from learning.progress import Progress
+from posets import arguments
+from posets.progress import Progress
 
 _UNDER_WAY = 256  # enough for a large cluster
 

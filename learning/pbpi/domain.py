@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from learning import arguments
-from posets import Poset
+from posets import Poset, arguments
 from posets.kernels import Floats
 from posets.points import directions
 from posets.poset import coordinates

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from learning import arguments
 from learning.pbpi.domain import Domain, check_domain, checked_states, merits
 from learning.pbpi.policy import Policy
 from learning.pbpi.rollouts.engine import OPEN, Chooser, Simulator, draw_keys
+from posets import arguments
 from posets.kernels import Floats, Indices, Ints
 
 if TYPE_CHECKING:

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from learning import arguments
 from learning.pbpi.domain import Domain, check_domain, checked_states
 from learning.pbpi.evaluation import evaluate
 from learning.pbpi.methods import METHODS
@@ -16,7 +15,8 @@ from learning.pbpi.ranking.problems import Preferences, Problem
 from learning.pbpi.rollouts.contest import Contest
 from learning.pbpi.rollouts.engine import OutOfBudget, Simulator
 from learning.pbpi.run import Iteration, Run
-from learning.progress import Progress
+from posets import arguments
+from posets.progress import Progress
 
 MAX_PAIRS = 100_000_000  # of actions, in the states of one iteration
 _SETTLED = 0.01  # the share of states whose action may still change

@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from learning import arguments, storage
+from learning import storage
 from learning.pbpi.domain import Domain
 from learning.pbpi.ranking.logistic import Logistic
 from learning.pbpi.ranking.perceptrons import Perceptrons
 from learning.pbpi.ranking.problems import MAX_LABELS, checked_inputs
 from learning.pbpi.ranking.voter import Voter
 from learning.pbpi.rollouts.engine import Chooser
+from posets import arguments
 from posets.kernels import Floats, Ints
 
 KIND, FORMAT = "ranking policy", 1

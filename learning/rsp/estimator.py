@@ -9,8 +9,6 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from learning import arguments
-from learning.progress import Progress
 from learning.rsp import saving
 from learning.rsp.data.choices import Choices
 from learning.rsp.data.demonstrations import Demonstrations
@@ -19,7 +17,9 @@ from learning.rsp.fit.ball import MAX_RADIUS, is_on_surface
 from learning.rsp.fit.loss import Loss
 from learning.rsp.fit.path import doubling, fit_path
 from learning.rsp.saving import Fitted
+from posets import arguments
 from posets.kernels import Floats, Ints
+from posets.progress import Progress
 
 if TYPE_CHECKING:
     from learning.rsp.bounds.certificate import DivergenceBound

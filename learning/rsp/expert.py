@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from learning import arguments
 from learning.rsp.data.demonstrations import Demonstrations
 from learning.rsp.data.reading import read_choices, read_coefficients, read_weights
+from posets import arguments
 from posets.kernels import Floats, Ints
 
 _RANDOM_STATES = 4096

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from learning import arguments, storage
+from learning import storage
 from learning.rsp.fit.path import RadiusPath
+from posets import arguments
 
 KIND, FORMAT = "sparse policy", 1
 _MAX_ENTRIES = 10**9

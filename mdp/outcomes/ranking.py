@@ -1,7 +1,7 @@
 """Listing the deterministic policies, and sorting them into Pareto ranks."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice, product
 from typing import Any, NamedTuple
 
@@ -12,11 +12,11 @@ from mdp.outcomes.episodes import Episodes
 from mdp.solvers.exact import Reduction
 from mdp.solvers.system import TooLarge
 from posets import Poset, dominates, pareto_ranks
+from posets.progress import Progress
 
 MAX_POLICIES = 100_000
 MAX_LISTED = 20_000_000  # policies times states
 _MAX_SETS = 255
-Progress = Callable[[Sequence[Any]], Iterable[Any]]
 Row = dict[int, Any]
 
 

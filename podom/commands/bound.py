@@ -4,66 +4,147 @@ from typer import Option
 
 from podom import output
 from podom.commands import options
+from podom.commands.options import Order
 
 _SETTING = "features", "sparsity", "max-weight", "actions", "delta", "max-radius", "holdout"
 
 
+def _policy(purpose: str, *names: str, metavar: str | None = None) -> object:
+    return Option(*names, metavar=metavar, help=purpose, rich_help_panel="Learning a sparse policy")
+
+
+def _study(purpose: str, metavar: str | None = None) -> object:
+    return Option(metavar=metavar, help=purpose, rich_help_panel="A study of dominance")
+
+
 def bound(
-    features: Annotated[
-        float, Option("--features", "--n-features", metavar="N", help="How many features there are.")
-    ],
-    sparsity: Annotated[int, Option(metavar="R", help="The most features that the expert uses.")],
-    max_weight: Annotated[float, Option(metavar="K", help="The largest size of a weight of the expert.")],
-    actions: Annotated[
-        int | None, Option("--actions", "--n-actions", metavar="H", help="The most in a state.")
+    epsilon: Annotated[
+        float | None, Option(help="The divergence to reach, in nats; or the gap to detect.")
     ] = None,
-    epsilon: Annotated[float | None, Option(metavar="NATS", help="The divergence to reach.")] = None,
     samples: Annotated[
-        float | None, Option(metavar="M", help="Instead: what so many demonstrations buy.")
+        float | None, Option(metavar="M", help="What so many samples buy; or their power.")
     ] = None,
-    regret: Annotated[float | None, Option(help="Instead: the regret to stay within, in --model.")] = None,
     delta: options.Delta = 0.05,
-    max_radius: Annotated[
-        float | None, Option(help="Of the fit; by default the least that suffices.")
+    features: Annotated[
+        float | None, _policy("How many there are.", "--features", "--n-features", metavar="N")
     ] = None,
-    holdout: options.Holdout = 0.3,
-    model: Annotated[
-        str | None, Option(metavar="FILE", help="A decision process, as for podom regret.")
+    sparsity: Annotated[int | None, _policy("The most features that the expert uses.", metavar="R")] = None,
+    max_weight: Annotated[float | None, _policy("The largest size of its weights.", metavar="K")] = None,
+    actions: Annotated[
+        int | None, _policy("The most in a state.", "--actions", "--n-actions", metavar="H")
     ] = None,
-    pilot: Annotated[str | None, Option(metavar="FILE", help="A policy in it, for an estimate.")] = None,
-    discount: Annotated[float | None, Option(help="Below 1. Without it, reward per step counts.")] = None,
-    simulate: Annotated[bool, Option("--simulate", help="Also run Algorithm 1 on random features.")] = False,
-    runs: Annotated[int | None, Option(help="Simulated fits at each size; by default 10 / delta.")] = None,
-    seed: options.Seed = 0,
-    latex: Annotated[bool, Option("--latex", help="Also print the formulas.")] = False,
+    max_radius: Annotated[float | None, _policy("Of the fit; by default the least that suffices.")] = None,
+    holdout: Annotated[float, _policy("The share of the demonstrations that picks the radius.")] = 0.3,
+    regret: Annotated[float | None, _policy("In place of --epsilon: the regret to stay within.")] = None,
+    model: Annotated[str | None, _policy("For that, a decision process.", metavar="FILE")] = None,
+    pilot: Annotated[str | None, _policy("A policy in it, for an estimate.", metavar="FILE")] = None,
+    discount: Annotated[float | None, _policy("Below 1. Without it, reward per step counts.")] = None,
+    simulate: Annotated[bool, _policy("Also run Algorithm 1 on random features.", "--simulate")] = False,
+    latex: Annotated[bool, _policy("Also print the formulas.", "--latex")] = False,
+    against: Annotated[str, _policy("What varies in the picture.", metavar="OPTION")] = "features",
     plot: options.Plot = None,
-    against: Annotated[
-        str, Option(metavar="OPTION", help="What varies in the picture, such as epsilon.")
-    ] = "features",
+    outcome: Annotated[
+        list[str] | None, _study("'COL:worst<...<best', as for podom compare. Repeat it.")
+    ] = None,
+    poset: options.PosetFiles = None,
+    prioritise: options.Prioritise = False,
+    order: Annotated[Order, _study("The order of the claim.")] = Order.strong,
+    table: Annotated[str | None, _study("For the power: a wide table of distributions.", "FILE")] = None,
+    columns: Annotated[str | None, _study("Two of its columns; the claim is A >= B.", "A,B")] = None,
+    margin: Annotated[float, _study("Establish the claim up to this gap.")] = 0,
+    runs: Annotated[int | None, Option(help="Simulated fits at each size, or simulated studies.")] = None,
+    seed: options.Seed = 0,
     sheet: options.Sheet = None,
     decimal: options.DecimalMark = None,
     match_case: options.MatchCase = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Say how many demonstrations it takes to learn a sparse policy."""
-    if [epsilon, samples, regret].count(None) != 2:
-        raise ValueError("give one of --epsilon, --samples and --regret")
-    if regret is None and (actions is None or model or pilot or discount is not None):
-        raise ValueError(
-            "--epsilon and --samples need --actions; --model, --pilot and --discount go with --regret"
+    """Say how many samples it takes: to learn a sparse policy or, with --outcome, to decide dominance."""
+    expert = {"n_features": features, "sparsity": sparsity, "max_weight": max_weight}
+    if outcome:
+        others = [
+            *expert.values(),
+            actions,
+            max_radius,
+            regret,
+            model,
+            pilot,
+            discount,
+            plot,
+            simulate or latex or None,
+        ]
+        options.refuse(
+            (
+                any(other is not None for other in others),
+                "with --outcome, the options for a sparse policy do not apply",
+            ),
+            (epsilon is None and samples is None, "give --epsilon for the bound, or --samples for the power"),
+            (
+                [samples, table, columns].count(None) in (1, 2),
+                "the power needs --samples, --table and --columns",
+            ),
         )
-    if regret is not None and (model is None or actions is not None):
-        raise ValueError("--regret needs --model, which also sets the number of actions")
-    if simulate and samples is not None:
-        raise ValueError("--simulate finds a number of demonstrations, so it needs --epsilon or --regret")
+        with output.working("Sizing the study") as progress, options.parameters_as_options():
+            from podom.reading.groups import declared_poset, read_two_laws, split_names
+            from podom.reading.outcomes import parse_outcomes
+            from podom.reports.study_size import StudySize
+            from posets import dominance_power, dominance_sample_size
+
+            outcomes, groups, power = (
+                parse_outcomes(outcome, poset or [], match_case),
+                split_names(columns or ""),
+                None,
+            )
+            space = declared_poset(outcomes, prioritise)
+            size = None if epsilon is None else dominance_sample_size(space, epsilon, delta, order.value)
+            if table:
+                p, q = read_two_laws(table, groups, outcomes, sheet, decimal)
+                each: Any = samples
+                power = dominance_power(
+                    p,
+                    q,
+                    space,
+                    each,
+                    order.value,
+                    margin,
+                    delta,
+                    1000 if runs is None else runs,
+                    seed,
+                    progress,
+                )
+        study = StudySize(
+            len(space), order.value, delta, epsilon, size, " >= ".join(groups), samples, margin, power
+        )
+        return output.show_json(study.to_dict()) if as_json else output.show(study.lines())
+
+    options.refuse(
+        (
+            None in expert.values(),
+            "give --features, --sparsity and --max-weight; or --outcome for a study of dominance",
+        ),
+        (
+            poset or prioritise or table or columns or margin,
+            "the options for a study of dominance need --outcome",
+        ),
+        ([epsilon, samples, regret].count(None) != 2, "give one of --epsilon, --samples and --regret"),
+        (regret is None and actions is None, "--epsilon and --samples need --actions"),
+        (
+            regret is None and (model or pilot or discount is not None),
+            "--model, --pilot and --discount go with --regret",
+        ),
+        (
+            regret is not None and (model is None or actions is not None),
+            "--regret needs --model, which sets the actions",
+        ),
+        (simulate and samples is not None, "--simulate finds a count, so it needs --epsilon or --regret"),
+    )
     varying = options.parameter(against, [*_SETTING, "epsilon" if samples is None else "samples"])
     output.check_targets([], [model, pilot], plot)
     with output.working("Working out the bounds") as progress:
         import learning
         from podom.reports.bound import BoundReport
 
-        given: dict[str, Any] = {"n_features": features, "sparsity": sparsity, "max_weight": max_weight}
-        given |= {"delta": delta, "max_radius": max_radius, "holdout": holdout}
+        given: dict[str, Any] = expert | {"delta": delta, "max_radius": max_radius, "holdout": holdout}
         if model:
             from podom.reading.process import read_policy, read_process
 

@@ -1,4 +1,3 @@
-import csv
 import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,6 +10,12 @@ from podom.commands.options import Order
 
 if TYPE_CHECKING:
     from posets import Comparison, GroupComparison, Verdict
+
+_SAMPLING = "From the data to the population"
+
+
+def _column(purpose: str) -> object:
+    return Option(metavar="COL", help=purpose, rich_help_panel=_SAMPLING)
 
 
 def compare(
@@ -26,11 +31,40 @@ def compare(
     ] = None,
     poset: options.PosetFiles = None,
     missing: options.WhenMissing = options.Missing.error,
-    claim: Annotated[str | None, Option(metavar="'A>=B'", help="Exit with 1 unless this holds.")] = None,
+    prioritise: options.Prioritise = False,
+    absorbing: Annotated[
+        str | None, Option(metavar="COL=LEVEL", help="A worst state, in which no other outcome matters.")
+    ] = None,
+    claim: Annotated[
+        str | None, Option(metavar="'A>=B'", help="Exit with 1 unless this holds in the data.")
+    ] = None,
     order: Annotated[
-        Order, Option(case_sensitive=False, help="The order of the claim, certificate and picture.")
+        Order, Option(case_sensitive=False, help="The order of the claim, tests, certificate and picture.")
     ] = Order.strong,
+    test: Annotated[
+        bool, Option("--test", help="Test the claim, or all claims.", rich_help_panel=_SAMPLING)
+    ] = False,
+    margin: Annotated[float, Option(help="Establish a claim up to this gap.", rich_help_panel=_SAMPLING)] = 0,
+    alpha: Annotated[
+        float, Option(help="The level of all tests together.", rich_help_panel=_SAMPLING)
+    ] = 0.05,
+    resamples: Annotated[
+        int | None, Option(help="For each test; by default 9,999.", rich_help_panel=_SAMPLING)
+    ] = None,
+    counts: Annotated[
+        bool, Option("--counts", help="The --columns hold counts.", rich_help_panel=_SAMPLING)
+    ] = False,
+    bootstrap: Annotated[
+        int | None, Option(metavar="N", min=1, help="Dominance in N resamples.", rich_help_panel=_SAMPLING)
+    ] = None,
+    strata: Annotated[str | None, _column("Resample within each of these.")] = None,
+    cluster: Annotated[str | None, _column("Resample these whole.")] = None,
+    paired: Annotated[str | None, _column("Units that appear under every group.")] = None,
+    seed: options.Seed = 0,
     certificate: Annotated[Path | None, Option(metavar="FILE", help="Write a proof for podom check.")] = None,
+    export: Annotated[
+        Path | None, Option("--output", metavar="FILE", help="Write all claims: .csv or .tex.")
+    ] = None,
     plot: options.Plot = None,
     sheet: options.Sheet = None,
     decimal: options.DecimalMark = None,
@@ -38,68 +72,85 @@ def compare(
     as_json: options.AsJson = False,
 ) -> None:
     """Say whether one group is at least as good as another, without weighing the outcomes."""
-    if bool(by) == bool(columns):
-        raise ValueError("name the groups with either --by COL or --columns A,B")
-    if sum(option is not None for option in (columns, count, weight)) > 1:
-        raise ValueError("give only one of --count, --weight and --columns")
-    output.check_targets([certificate], [path, *(poset or [])], plot)
+    design = {
+        name: column
+        for name, column in {"strata": strata, "cluster": cluster, "paired": paired}.items()
+        if column
+    }
+    options.refuse(
+        (bool(by) == bool(columns), "name the groups with either --by COL or --columns A,B"),
+        ([columns, count, weight].count(None) < 2, "give only one of --count, --weight and --columns"),
+        (
+            design and not (by and (test or bootstrap)),
+            "--strata, --cluster and --paired go with --by and --bootstrap",
+        ),
+        (
+            not test and (margin or resamples or alpha != 0.05),
+            "--margin, --alpha and --resamples go with --test",
+        ),
+        (
+            counts and not columns,
+            "--counts goes with --columns; in a long table, name the column with --count",
+        ),
+        (
+            export and export.suffix.lower() not in (".csv", ".tex"),
+            f"cannot write {export}: it must end in .csv or .tex",
+        ),
+    )
+    output.check_targets([certificate, export], [path, *(poset or [])], plot)
 
     with output.working("Comparing") as progress, options.advice_for_the_command():
-        from podom.reading import frames
-        from podom.reading.outcomes import as_mapping, parse_claim, parse_outcomes
-        from podom.reading.table import Table
+        from podom.reading.groups import Layout, Request, compare_file
+        from podom.reading.outcomes import parse_claim, parse_outcomes
         from podom.reports.groups import claim_lines, report
-        from posets import compare_columns, compare_groups
+        from podom.reports.inference import Inference
 
-        outcomes = parse_outcomes(outcome, poset or [], match_case)
-        orders = as_mapping(outcomes)
-        masses = [name for name in (count, weight) if name is not None]
-        groups = [name.strip() for name in next(csv.reader([columns or ""], skipinitialspace=True))]
-        if by:
-            table = frames.open_long(path, outcomes, by, masses, sheet, decimal)
-        else:
-            table = Table(path, [], groups, sheet, decimal)
-            if frames.holds_observations(table, outcomes, groups):
-                table.stack(groups, by := "--columns", outcomes[0].column)
-        frame = frames.long_frame(table, outcomes, by, masses if by else groups, match_case)
-        if by:
-            result = compare_groups(frame, by, orders, count, weight, missing.value, progress)
-        else:
-            result = compare_columns(frame, groups, orders, missing.value, progress)
+        outcomes, is_sampled = parse_outcomes(outcome, poset or [], match_case), test or bool(bootstrap)
+        request = Request(outcomes, missing.value, prioritise, absorbing, is_sampled, counts)
+        result = compare_file(
+            path, Layout(by, columns, count, weight, design), request, sheet, decimal, match_case, progress
+        )
+        claimed = None if claim is None else parse_claim(claim, map(str, result.totals))
+        tests = (
+            result.test(order.value, margin, alpha, resamples, seed, claimed and [claimed], progress)
+            if test
+            else None
+        )
+        shares = result.bootstrap(bootstrap, order.value, seed, progress) if bootstrap else None
+        inference = Inference(result, order.value, tests, shares)
 
-    data, lines = (result.to_dict() if as_json else {}, [] if as_json else list(report(result)))
-    subject: Verdict | Comparison | None = None
-    if claim is not None:
-        better, worse = parse_claim(claim, map(str, result.totals))
-        subject = result[better, worse][order.value].forward
-        data["claim"] = {
-            "a": better,
-            "b": worse,
-            "order": order.value,
-            "holds": subject.holds,
-            "gap": str(subject.gap),
-        }
-        lines += claim_lines(subject, better, worse, result.axes)
-    refuted = subject is not None and not subject
-    if subject is None and (certificate or plot):
-        subject = _only_pair(result, order.value)
-    output.show_json(data) if as_json else output.show(lines)
-
-    if subject is not None and certificate:
+    verdict = result[claimed][order.value].forward if claimed else None
+    if as_json:
+        output.show_json(result.to_dict() | inference.to_dict(claimed))
+    else:
+        on_claim = [] if verdict is None or not claimed else claim_lines(verdict, *claimed, result.axes)
+        output.show([*report(result, order.value), *on_claim, *inference.lines()])
+    if export:
+        inference.save(export)
+    if certificate:
+        subject = _subject(result, verdict, order.value)
         with output.working("Writing the certificate"), output.whole_file(certificate) as draft:
             draft.write_text(json.dumps(subject.certificate()) + "\n", "utf-8")
-    if subject is not None and plot:
+    if plot:
+        is_summary = is_sampled or (verdict is None and len(result.totals) > 2)
         with output.working("Drawing"):
-            output.save_picture(subject.plot(), plot)
-    raise Exit(1 if refuted else 0)
+            figure = (
+                result.plot(order.value, tests, shares)
+                if is_summary
+                else _subject(result, verdict, order.value).plot()
+            )
+            output.save_picture(figure, plot)
+    raise Exit(1 if verdict is not None and not verdict else 0)
 
 
-def _only_pair(result: "GroupComparison", order: str) -> "Comparison":
-    """The comparison of two groups, with the one that dominates first."""
+def _subject(result: "GroupComparison", verdict: "Verdict | None", order: str) -> "Verdict | Comparison":
+    """The verdict on the claim; or else the comparison of two groups, with the one that dominates first."""
+    if verdict is not None:
+        return verdict
     if len(result.pairs) > 1:
         raise ValueError(
-            f"a certificate or a picture is about two groups, and there are {len(result.totals)}; "
-            "choose them with --claim 'A>=B'"
+            f"a certificate is about two groups, and there are {len(result.totals)}; choose them with "
+            "--claim 'A>=B'"
         )
     comparison = result.pairs[0][order]
     return comparison.converse() if comparison.relation == "dominated" else comparison

@@ -48,6 +48,10 @@ DecimalMark = Annotated[
 MatchCase = Annotated[bool, Option("--match-case", help="Take names such as Aa and aa as different.")]
 Plot = Annotated[Path | None, Option(metavar="FILE", help="Draw a picture: .png, .svg or .pdf.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON instead of a report.")]
+Prioritise = Annotated[
+    bool,
+    Option("--prioritise", "--prioritize", help="Each outcome decides only where earlier ones are equal."),
+]
 Seed = Annotated[int, Option(min=0, help="The same seed gives the same result.")]
 Delta = Annotated[float, Option(help="The chance of error that a bound may have.")]
 Holdout = Annotated[float, Option(help="The share of the demonstrations that picks the radius.")]
@@ -57,6 +61,12 @@ _PARAMETERS |= {name: name for name in ("sparsity", "epsilon", "delta", "holdout
 _PARAMETERS |= {
     name: name.replace("-", "_") for name in ("max-weight", "max-radius", "expert-radius", "feature-range")
 }
+
+
+def refuse(*faults: tuple[object, str]) -> None:
+    """Raise the message of the first fault that is there."""
+    for message in (message for is_there, message in faults if is_there):
+        raise ValueError(message)
 
 
 def parameter(option: str, allowed: Sequence[str]) -> str:

@@ -15,17 +15,24 @@ def open_long(
     masses: Sequence[str],
     sheet: str | None,
     decimal: str | None,
+    labels: Sequence[str] = (),
 ) -> Table:
     levels = [outcome.column for outcome in outcomes if not isinstance(outcome.order, str)]
     numbers = [outcome.column for outcome in outcomes if isinstance(outcome.order, str)]
-    return Table(path, [*filter(None, [by]), *levels], [*numbers, *masses], sheet, decimal)
+    return Table(path, [*filter(None, [by]), *labels, *levels], [*numbers, *masses], sheet, decimal)
 
 
 def long_frame(
-    table: Table, outcomes: Sequence[Outcome], by: str | None, masses: Sequence[str], match_case: bool
+    table: Table,
+    outcomes: Sequence[Outcome],
+    by: str | None,
+    masses: Sequence[str],
+    match_case: bool,
+    labels: Sequence[str] = (),
 ) -> pd.DataFrame:
-    """The outcome columns, beside any column of groups and any columns of counts or weights."""
-    names = [*filter(None, [by]), *(outcome.column for outcome in outcomes), *masses]
+    """The outcome columns, beside any columns of groups, of other labels, and of counts or weights."""
+    labelled = [*filter(None, [by]), *labels]
+    names = [*labelled, *(outcome.column for outcome in outcomes), *masses]
     found = [table.find(name) for name in names]
     for name, spelling in zip(names, found, strict=True):
         if spelling is None:
@@ -33,7 +40,7 @@ def long_frame(
         if found.count(spelling) > 1:
             raise ValueError(f"the column {name!r} is named twice; give each column one role")
     columns = [
-        *([table.labels(by, match_case)] if by else []),
+        *(table.labels(name, match_case) for name in labelled),
         *(read_outcome(table, outcome) for outcome in outcomes),
         *(table.numbers(name, masses=True) for name in masses),
     ]

@@ -13,10 +13,11 @@ from posets.text import decimal, label, listing, percent, short
 
 MAX_CONDITIONS = 6
 MAX_GROUPS_IN_FULL = 4
+_SIGNS = {"dominates": ">", "dominated": "<", "equal": "=", "incomparable": "."}
 CAVEAT = "These verdicts describe the data as given. They are not tests, and say nothing of the population."
 
 
-def report(result: GroupComparison) -> Iterator[str]:
+def report(result: GroupComparison, order: str) -> Iterator[str]:
     yield from wrap(f"Outcomes: {'; '.join(map(_describe_axis, result.axes))}.")
     yield from wrap(f"Groups: {', '.join(_describe_group(result, name) for name in result.totals)}.")
     if result.missing != "error":
@@ -28,6 +29,9 @@ def report(result: GroupComparison) -> Iterator[str]:
     else:
         yield ""
         yield from _in_brief(result)
+    if len(result.totals) > 2:
+        yield ""
+        yield from _matrix(result, order)
     yield ""
     yield from wrap(CAVEAT)
 
@@ -106,6 +110,17 @@ def _in_brief(result: GroupComparison) -> Iterator[str]:
         yield from wrap(f"Not computed: {refusal}.", "  ")
     yield ""
     yield "Shortfalls are in the strong order; --claim 'a>=b' says on which outcomes."
+
+
+def _matrix(result: GroupComparison, order: str) -> Iterator[str]:
+    yield f"In the {order} order, each row is better (>), worse (<), equal (=) or incomparable (.):"
+    ranks, signs = result.pareto_ranks(order), result.matrix(order).replace(_SIGNS)
+    rows = [["", "", "", "Pareto rank", *(str(place) for place in range(1, len(ranks) + 1))]]
+    rows += [
+        ["", str(place), label(name), str(ranks[name]), *row]
+        for place, (name, row) in enumerate(signs.iterrows(), 1)
+    ]
+    yield from aligned(rows)
 
 
 def _verdict_in(pair: Pair, order: str) -> str:

@@ -1,5 +1,6 @@
 """Dominance between two distributions on a poset."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from posets import families
@@ -68,14 +69,24 @@ def compare(
 def _pose(
     p: Any, q: Any, poset: Poset | None, order: str | Family, tol: Tolerance, normalize: bool
 ) -> tuple[Problem, Order]:
+    poset, p, q = pose(p, q, poset, normalize)
+    return Problem.of(poset._space, p, q, tol, ("p", "q")), checked_order(order, poset)
+
+
+def pose(p: Any, q: Any, poset: Poset | None, normalize: bool) -> tuple[Poset, masses.Masses, masses.Masses]:
+    p = list(p) if isinstance(p, Iterator) else p  # it is read twice
+    poset = poset_for(p, q, poset)
+    return poset, masses.on_poset(p, poset, "p", normalize), masses.on_poset(q, poset, "q", normalize)
+
+
+def poset_for(p: Any, q: Any, poset: Poset | None) -> Poset:
+    """Without one, two sequences lie on a chain."""
     if poset is None:
         if masses.is_labelled(p) or masses.is_labelled(q):
             raise ValueError("masses by label need a poset, such as Poset.chain([worst, ..., best])")
-        p = masses.as_vector(p, "p")
-        poset = Poset.chain(range(len(p)))
+        poset = Poset.chain(range(len(masses.as_vector(p, "p"))))
     check_poset(poset)
-    p, q = masses.on_poset(p, poset, "p", normalize), masses.on_poset(q, poset, "q", normalize)
-    return Problem.of(poset._space, p, q, tol, ("p", "q")), checked_order(order, poset)
+    return poset
 
 
 def checked_order(order: str | Family, poset: Poset) -> Order:

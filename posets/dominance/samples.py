@@ -34,7 +34,14 @@ def compare_samples(
     >>> result.forward.gap, result.forward.corner
     (Fraction(1, 2), (1, 1))
     """
-    order, names = check_name(order), None
+    order = check_name(order)
+    return Comparison.on(pose_points(x, y, maximize, x_weights, y_weights, tol), order)
+
+
+def pose_points(
+    x: Any, y: Any, maximize: Maximize, x_weights: Any = None, y_weights: Any = None, tol: Tolerance = None
+) -> Problem:
+    names = None
     if hasattr(x, "columns") and hasattr(y, "columns"):
         if set(x.columns) != set(y.columns):
             raise ValueError(f"x has the columns {list(x.columns)}, but y has {list(y.columns)}")
@@ -44,7 +51,7 @@ def compare_samples(
     if len(x_columns) != len(y_columns):
         raise ValueError(f"x has {len(x_columns)} columns, but y has {len(y_columns)}")
     axes, rows = numeric_axes(list(map(joined, x_columns, y_columns)), maximize, names)
-    return Comparison.on(between_rows(axes, rows, p, q, tol, ("x", "y")), order)
+    return between_rows(axes, rows, p, q, tol, ("x", "y"))
 
 
 def between_rows(

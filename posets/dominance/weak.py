@@ -48,6 +48,15 @@ def heaviest_orthant(space: Space, weights: Ints, upward: bool) -> Indices | Non
 def _on_grid(
     shape: tuple[int, ...], cells: list[Indices], weights: Ints, graphs: list[Graph | None]
 ) -> tuple[int, ...] | None:
+    grid = orthant_sums(shape, cells, weights, graphs)
+    best = wide.argmax(wide.carried(grid))
+    return tuple(map(int, np.unravel_index(best, shape))) if wide.total(grid[best : best + 1]) > 0 else None
+
+
+def orthant_sums(
+    shape: tuple[int, ...], cells: list[Indices], weights: Ints, graphs: list[Graph | None]
+) -> Ints:
+    """For each cell of a grid, the sum of the rows of `weights` at or above it."""
     size = math.prod(shape)
     if size > MAX_CELLS:
         raise GridTooLarge(
@@ -67,10 +76,7 @@ def _on_grid(
         else:
             by_level = lines.swapaxes(0, 1)
             by_level[:] = graph.up_sums(by_level.reshape(length, -1)).reshape(by_level.shape)
-    best = wide.argmax(wide.carried(grid))
-    if wide.total(grid[best : best + 1]) <= 0:
-        return None
-    return tuple(best // stride % length for length, stride in zip(shape, strides, strict=True))
+    return grid
 
 
 def _by_sweep(shape: tuple[int, ...], cells: list[Indices], weights: Ints) -> tuple[int, ...] | None:

@@ -51,7 +51,7 @@ class State(NamedTuple):
 
 def cut_graph(graph: Graph, weights: Ints) -> Cut:
     """The heaviest increasing set of an acyclic graph."""
-    state = _new_state(weights)
+    state = new_state(weights)
     for rules in chain([GREEDY], repeat(PATIENT)):
         _label_by_distance(state, graph.dual.up)
         if _run_round(state, graph.up, None, rules):
@@ -66,14 +66,14 @@ def cut_cloud(cloud: Cloud, weights: Ints) -> Cut:
     points = np.append(targets, np.flatnonzero(is_source))
     index, nodes = orthants.build(cloud, points, len(targets)), cloud.numbers[points]
     weights = np.take(weights, nodes, axis=0)
-    state = _new_state(weights)
+    state = new_state(weights)
     state.label[len(targets) :] = 1
     while not _run_round(state, None, index, GREEDY):
         pass  # between rounds Python can answer Ctrl-C
     return renumbered(_cut(weights, state, None, index), nodes)
 
 
-def _new_state(weights: Ints) -> State:
+def new_state(weights: Ints) -> State:
     size = len(weights)
     mass = np.concatenate([weights, weights[:1]])
     links = list(np.full((4, size), NONE, np.int32))
@@ -90,6 +90,11 @@ def _cut(weights: Ints, state: State, arcs: Arcs | None, index: Orthants | None)
 
 @kernel
 def _label_by_distance(state: State, down: Arcs) -> None:
+    set_labels(state, down)
+
+
+@inline
+def set_labels(state: State, down: Arcs) -> None:
     """Set the highest valid labels, by a search backward from the deficits."""
     size, queue, end = len(state.label), state.scratch, 0
     for node in range(size):
@@ -117,6 +122,11 @@ def _label_with_ancestors(state: State, node: int, label: int, end: int) -> int:
 
 @kernel
 def _run_round(state: State, arcs: Arcs | None, index: Orthants | None, rules: Round) -> bool:
+    return advance(state, arcs, index, rules)
+
+
+@inline
+def advance(state: State, arcs: Arcs | None, index: Orthants | None, rules: Round) -> bool:
     """Move excess until all is placed or stranded (True), or the round is over."""
     size, level = len(state.label), 0
     for label in range(size + 1):

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 Outcomes = Mapping[Hashable, Literal["max", "min"] | Poset]
 Missing = Literal["error", "drop", "worst"]
+Absorbing = tuple[Hashable, Hashable] | None  # a column, and its worst level
 
 
 class MissingValue(ValueError):
@@ -32,6 +33,7 @@ class Encoded(NamedTuple):
     axes: list[Axis]
     rows: Indices  # [row, axis]; a missing value stands at the worst level
     incomplete: Flags
+    is_declared: bool  # whether the axes hold all possible levels, and not just those seen
 
 
 def column_of(table: "pd.DataFrame", name: Hashable) -> "pd.Series":
@@ -50,15 +52,20 @@ def cell(column: "pd.Series", row: int | np.integer) -> str:
     return f"row {label(column.index[row])}, column {column.name!r}"
 
 
-def encode_outcomes(table: "pd.DataFrame", outcomes: Outcomes, missing: Missing) -> Encoded:
+def encode_outcomes(
+    table: "pd.DataFrame", outcomes: Outcomes, missing: Missing, absorbing: Absorbing = None
+) -> Encoded:
     if missing not in ("error", "drop", "worst"):
         raise ValueError(f"missing must be 'error', 'drop' or 'worst', not {missing!r}")
     if not isinstance(outcomes, Mapping) or not 0 < len(outcomes) <= MAX_COLUMNS:
         raise ValueError(f"outcomes must map from 1 to {MAX_COLUMNS} columns to 'max', 'min' or a Poset")
     axes, columns, incomplete = [], [], np.zeros(len(table), bool)
+    absorbed = _absorbed(table, outcomes, absorbing)
     for name, order in outcomes.items():
         column = column_of(table, name)
-        axis, levels = _ordinal(column, order) if isinstance(order, Poset) else _numeric(column, order)
+        axis, levels = _encoded(column, order)
+        if absorbed.any() and len(axis):
+            levels[absorbed] = _worst_level(axis, f"{cell(column, absorbed.argmax())}: the row is absorbed")
         absent = levels < 0
         if absent.any():
             where = cell(column, absent.argmax())
@@ -66,11 +73,29 @@ def encode_outcomes(table: "pd.DataFrame", outcomes: Outcomes, missing: Missing)
                 raise ValueError(f"{where}: the value is missing, as is every other in that column")
             if missing == "error":
                 raise MissingValue(f"{where}: the value is missing ({absent.sum():,} in that column)")
-            levels[absent] = _worst_level(axis, where) if missing == "worst" else 0
+            levels[absent] = _worst_level(axis, f"{where}: the value is missing") if missing == "worst" else 0
         axes.append(axis)
         columns.append(levels)
         incomplete |= absent
-    return Encoded(axes, np.column_stack(columns), incomplete)
+    return Encoded(axes, np.column_stack(columns), incomplete, all(axis.better is None for axis in axes))
+
+
+def _encoded(column: "pd.Series", order: object) -> tuple[Axis, Indices]:
+    return _ordinal(column, order) if isinstance(order, Poset) else _numeric(column, order)
+
+
+def _absorbed(table: "pd.DataFrame", outcomes: Outcomes, absorbing: Absorbing) -> Flags:
+    """The rows in a state so bad that their other outcomes do not matter."""
+    if absorbing is None:
+        return np.zeros(len(table), bool)
+    if not isinstance(absorbing, tuple) or len(absorbing) != 2 or absorbing[0] not in outcomes:
+        raise ValueError(f"absorbing must be one of the outcomes and its worst level, not {absorbing!r}")
+    name, level = absorbing
+    axis, levels = _encoded(column_of(table, name), outcomes[name])
+    worst = _worst_level(axis, f"{name!r} is to absorb the other outcomes")
+    if (lowest := axis.levels[worst:][:1].tolist()) != [level]:
+        raise ValueError(f"only the worst level of {name!r} can absorb: {listing(lowest)}, not {level!r}")
+    return levels == worst
 
 
 def _distinct(column: "pd.Series") -> tuple[Ints, np.ndarray]:
@@ -120,19 +145,24 @@ def _worst_level(axis: Axis, where: str) -> int:
     bottoms = [0] if axis.graph is None else axis.graph.dual.tops
     if len(bottoms) > 1:
         raise ValueError(
-            f"{where}: the value is missing, and no single level is the worst: "
+            f"{where}, and no single level is the worst: "
             f"{listing(axis.levels[bottoms].tolist())} are incomparable"
         )
     return int(bottoms[0])
 
 
-def encode_groups(column: "pd.Series") -> dict[Hashable, Ints]:
-    """The rows of each group, with the groups in the order first seen."""
+def encode_labels(column: "pd.Series", noun: str) -> tuple[Ints, "pd.Index"]:
     codes, values = column.factorize()
     if (codes < 0).any():
         raise ValueError(
-            f"{cell(column, np.argmin(codes))}: the group is missing; fill it in or remove the row"
+            f"{cell(column, np.argmin(codes))}: the {noun} is missing; fill it in or remove the row"
         )
+    return codes, values
+
+
+def encode_groups(column: "pd.Series") -> dict[Hashable, Ints]:
+    """The rows of each group, with the groups in the order first seen."""
+    codes, values = encode_labels(column, "group")
     by_group = np.argsort(codes.astype(np.min_scalar_type(len(values))), kind="stable")
     return dict(zip(values.tolist(), np.split(by_group, np.cumsum(np.bincount(codes)))[:-1], strict=True))
 

@@ -1,19 +1,20 @@
 """Dominance between every pair of a table's groups."""
 
 import itertools
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from posets.dominance import masses
-from posets.dominance.masses import Masses
 from posets.dominance.orders import ORDERS
 from posets.dominance.samples import between_rows
 from posets.dominance.verdict import Comparison
 from posets.dominance.weak import GridTooLarge
-from posets.kernels import Ints
+from posets.progress import Progress
 from posets.tables.columns import (
+    Absorbing,
     Encoded,
     Missing,
     Outcomes,
@@ -23,20 +24,15 @@ from posets.tables.columns import (
     encode_masses,
     encode_outcomes,
 )
+from posets.tables.priorities import prioritised
 from posets.tables.results import GroupComparison, Pair
+from posets.tables.survey import Design, Group, Survey
 from posets.text import label, listing
 
 if TYPE_CHECKING:
     import pandas as pd
 
 MAX_GROUPS = 500
-Progress = Callable[[Sequence[tuple[Hashable, Hashable]]], Iterable[tuple[Hashable, Hashable]]]
-
-
-class _Group(NamedTuple):
-    rows: Ints
-    masses: Masses
-    where: str  # its first cell, for error messages
 
 
 def compare_groups(
@@ -47,6 +43,12 @@ def compare_groups(
     weight: Hashable | None = None,
     missing: Missing = "error",
     progress: Progress = iter,
+    *,
+    prioritise: bool = False,
+    absorbing: Absorbing = None,
+    strata: Hashable | None = None,
+    cluster: Hashable | None = None,
+    paired: Hashable | None = None,
 ) -> GroupComparison:
     """Compare every pair of groups, in all three orders.
 
@@ -65,6 +67,12 @@ def compare_groups(
         worst one in the table.
     progress : callable
         Wraps the list of pairs, as `rich.progress.track` or `tqdm` do.
+    prioritise : bool
+        Each outcome decides only where all earlier ones are equal.
+    absorbing : (column, its worst level), optional
+        Rows at that level all have the one worst outcome; their other outcomes may be missing.
+    strata, cluster, paired : column name, optional
+        How the rows were sampled, for the result's `bootstrap`. `paired` names units that are in every group.
 
     Examples
     --------
@@ -78,17 +86,20 @@ def compare_groups(
     column = column_of(table, by)
     members = encode_groups(column)
     _check_number(list(members), f"column {by!r} holds")
-    encoded = encode_outcomes(table, outcomes, missing)
+    if cluster is not None and paired is not None:
+        raise ValueError("give a cluster column or a paired column, not both")
+    encoded = _encode(table, outcomes, missing, prioritise, absorbing)
     if count is None and weight is None:
         everyone = masses.ones(len(table))
     else:
         everyone = encode_masses(
             column_of(table, weight if count is None else count), whole=count is not None
         )
-    groups = {
-        name: _Group(rows, everyone.take(rows), cell(column, rows[0])) for name, rows in members.items()
-    }
-    return _compare_all(groups, encoded, missing, progress, counted=weight is None)
+    groups = {name: Group(rows, everyone.take(rows), cell(column, rows[0])) for name, rows in members.items()}
+    design = Design(*(None if name is None else column_of(table, name) for name in (strata, cluster, paired)))
+    return _compare_all(
+        Survey(encoded, groups, "counts" if weight is None else "weights", design), missing, progress
+    )
 
 
 def compare_columns(
@@ -97,16 +108,32 @@ def compare_columns(
     outcomes: Outcomes,
     missing: Missing = "error",
     progress: Progress = iter,
+    *,
+    prioritise: bool = False,
+    absorbing: Absorbing = None,
+    counts: bool = False,
 ) -> GroupComparison:
-    """`compare_groups` for a wide table: one row per outcome, and one column of masses per group."""
+    """`compare_groups` for a wide table: one row per outcome, and one column of masses per group.
+
+    `counts` says that they are numbers of observations, as tests and the bootstrap need.
+    """
     _check_number(list(dict.fromkeys(columns)), "the columns name")
     if not len(table):
         raise ValueError("the table has no rows")
-    encoded, groups = encode_outcomes(table, outcomes, missing), {}
+    encoded, groups = _encode(table, outcomes, missing, prioritise, absorbing), {}
     for name in columns:
         column = column_of(table, name)
-        groups[name] = _Group(np.arange(len(table)), encode_masses(column, whole=False), cell(column, 0))
-    return _compare_all(groups, encoded, missing, progress, counted=False)
+        groups[name] = Group(np.arange(len(table)), encode_masses(column, whole=counts), cell(column, 0))
+    return _compare_all(
+        Survey(encoded, groups, "counts" if counts else "shares", Design()), missing, progress
+    )
+
+
+def _encode(
+    table: "pd.DataFrame", outcomes: Outcomes, missing: Missing, prioritise: bool, absorbing: Absorbing
+) -> Encoded:
+    encoded = encode_outcomes(table, outcomes, missing, absorbing)
+    return prioritised(encoded) if prioritise else encoded
 
 
 def _check_number(names: list[Hashable], source: str) -> None:
@@ -118,25 +145,31 @@ def _check_number(names: list[Hashable], source: str) -> None:
         )
 
 
-def _compare_all(
-    groups: dict[Hashable, _Group], encoded: Encoded, missing: Missing, progress: Progress, counted: bool
-) -> GroupComparison:
-    used, incomplete = {}, {}
-    for name, group in groups.items():
+def _compare_all(survey: Survey, missing: Missing, progress: Progress) -> GroupComparison:
+    encoded, used, incomplete = survey.encoded, {}, {}
+    for name, group in survey.groups.items():
         lacking = encoded.incomplete[group.rows]
         incomplete[name] = group.masses.take(np.flatnonzero(lacking)).total
         if missing == "drop":
-            group = _Group(group.rows[~lacking], group.masses.take(np.flatnonzero(~lacking)), group.where)
+            group = Group(group.rows[~lacking], group.masses.take(np.flatnonzero(~lacking)), group.where)
         if group.masses.total == 0:
             reason = "every row lacks an outcome" if incomplete[name] else "its counts or weights are all 0"
             raise ValueError(f"{group.where}: the group {name!r} is empty, since {reason}")
         used[name] = group
     pairs = [_compare_pair(a, b, used, encoded) for a, b in progress(list(itertools.combinations(used, 2)))]
     totals = {name: group.masses.total for name, group in used.items()}
-    return GroupComparison(tuple(encoded.axes), totals, counted, missing, incomplete, tuple(pairs))
+    return GroupComparison(
+        tuple(encoded.axes),
+        totals,
+        survey.kind == "counts",
+        missing,
+        incomplete,
+        tuple(pairs),
+        replace(survey, groups=used),
+    )
 
 
-def _compare_pair(a: Hashable, b: Hashable, groups: dict[Hashable, _Group], encoded: Encoded) -> Pair:
+def _compare_pair(a: Hashable, b: Hashable, groups: dict[Hashable, Group], encoded: Encoded) -> Pair:
     rows = np.take(encoded.rows, np.append(groups[a].rows, groups[b].rows), axis=0)
     problem = between_rows(encoded.axes, rows, groups[a].masses, groups[b].masses, None, (label(a), label(b)))
     comparisons, refusal = {}, None

@@ -1,14 +1,30 @@
 """What `compare_groups` returns."""
 
-from collections.abc import Hashable
+import math
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from functools import cached_property
+from itertools import permutations
+from typing import TYPE_CHECKING, Any
 
+from posets import arguments
 from posets.dominance.orders import ORDERS, check_name
 from posets.dominance.verdict import Comparison, Verdict
+from posets.inference.resampling import MAX_RESAMPLES
+from posets.inference.testing import Plan
+from posets.poset import Poset
+from posets.progress import Progress
 from posets.space import Axis
+from posets.tables.bootstrap import Bootstrap, bootstrap
+from posets.tables.export import claims_table
+from posets.tables.survey import Survey
+from posets.tables.tests import Claim, GroupTests, run_tests
 from posets.text import html_table, label, listing, rational, short
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
 
 MAX_LISTED = 100
 
@@ -50,14 +66,83 @@ class GroupComparison:
     missing: str  # what was done about missing outcomes
     incomplete: dict[Hashable, Fraction]  # how much of each group lacked one
     pairs: tuple[Pair, ...]
+    _survey: Survey
 
     def __getitem__(self, groups: tuple[Hashable, Hashable]) -> Pair:
-        for pair in self.pairs:
-            if groups == (pair.a, pair.b):
-                return pair
-            if groups == (pair.b, pair.a):
-                return pair.converse()
+        if isinstance(groups, tuple) and groups in self._by_groups:
+            return self._by_groups[groups]
         raise ValueError(f"{groups!r} is not a pair of two of the groups {listing(list(self.totals), 20)}")
+
+    def matrix(self, order: str = "strong") -> "pd.DataFrame":
+        """The relation of each row's group to each column's."""
+        import pandas as pd
+
+        names = list(self.totals)
+        return pd.DataFrame(
+            [[self[a, b][order].relation if a != b else "equal" for b in names] for a in names], names, names
+        )
+
+    def poset(self, order: str = "strong") -> Poset:
+        """The groups, ordered by dominance. Equal ones become one element, a frozenset."""
+        holding = [(b, a) for (a, b), pair in self._by_groups.items() if pair[order].forward]
+        return Poset.from_relations(holding, list(self.totals), ties="merge")
+
+    def pareto_ranks(self, order: str = "strong") -> dict[Hashable, int]:
+        """1 for the groups that none dominates, and so on."""
+        poset = self.poset(order)
+        ranks = poset.pareto_ranks()
+        return {name: ranks[poset.elements[poset._node(name)]] for name in self.totals}
+
+    def test(
+        self,
+        order: str = "strong",
+        margin: float = 0,
+        alpha: float = 0.05,
+        resamples: int | None = None,
+        seed: Any = None,
+        claims: Sequence[Claim] | None = None,
+        progress: Progress = iter,
+    ) -> GroupTests:
+        """`dominance_test` and `win_statistics` for the claims (a, b) that a >= b; by default for all.
+
+        By default there are 9,999 resamples, or as many as the adjusted level needs.
+        """
+        claims = list(dict.fromkeys(permutations(self.totals, 2) if claims is None else claims))
+        if not [self[claim] for claim in claims]:
+            raise ValueError("there is no claim to test")
+        fewest = math.ceil(len(claims) / arguments.share("alpha", alpha)) - 1
+        resamples = (
+            max(9999, 2 * fewest + 1)
+            if resamples is None
+            else arguments.whole("resamples", resamples, fewest)
+        )
+        plan = Plan(order, margin, alpha, resamples).checked()
+        return run_tests(self._survey, claims, plan, arguments.generator(seed), progress)
+
+    def bootstrap(
+        self, resamples: int = 1000, order: str = "strong", seed: Any = None, progress: Progress = iter
+    ) -> Bootstrap:
+        """The share of resamples in which each group dominates each other one."""
+        size = arguments.whole("resamples", resamples, 1, MAX_RESAMPLES)
+        return bootstrap(self._survey, check_name(order), size, arguments.generator(seed), progress)
+
+    def table(
+        self, order: str = "strong", tests: GroupTests | None = None, bootstrap: Bootstrap | None = None
+    ) -> "pd.DataFrame":
+        """A row for each claim a >= b, for `DataFrame.to_csv` or `posets.to_latex`."""
+        return claims_table(self, _one_order(order, tests, bootstrap), tests, bootstrap)
+
+    def plot(
+        self, order: str = "strong", tests: GroupTests | None = None, bootstrap: Bootstrap | None = None
+    ) -> "Figure":
+        """Draw the groups' Hasse diagram and who dominates whom, with any tests and bootstrap shares."""
+        from posets.drawing.groups import draw_groups
+
+        return draw_groups(self, _one_order(order, tests, bootstrap), tests, bootstrap)
+
+    @cached_property
+    def _by_groups(self) -> dict[Claim, Pair]:
+        return {(pair.a, pair.b): pair for each in self.pairs for pair in (each, each.converse())}
 
     def to_dict(self) -> dict[str, Any]:
         """The data that `podom compare --json` prints."""
@@ -104,3 +189,10 @@ class GroupComparison:
             for order, found in pair.comparisons.items()
         ]
         return html_table(["a", "b", "order", "relation", "gap", "reverse gap"], rows)
+
+
+def _one_order(order: str, tests: GroupTests | None, bootstrap: Bootstrap | None) -> str:
+    used = {test.verdict.order for test in tests.claims.values()} if tests else set()
+    for other in (used | ({bootstrap.order} if bootstrap else set())) - {check_name(order)}:
+        raise ValueError(f"these results are for the {other} order, so pass order={other!r}")
+    return order

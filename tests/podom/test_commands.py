@@ -147,7 +147,7 @@ def test_many_groups_get_a_summary(podom):
         (f"{COMPARE} --plot p.bmp", ".png, .svg or .pdf"),
         ("compare t.csv --by arm --outcome grade:best", "after the colon"),
         ("compare t.csv --by arm --outcome 'grade:1<2<1'", "listed twice"),
-        ("compare t.csv --by grade --outcome n --plot p.png", "choose them with --claim"),
+        ("compare t.csv --by grade --outcome n --certificate c.json", "choose them with --claim"),
         ("compare absent.csv --by arm --outcome grade", "absent.csv: No such file"),
         ("hasse t.csv", "no column 'worse', 'better'"),
     ],

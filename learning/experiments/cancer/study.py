@@ -11,14 +11,13 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import linprog
 
-from learning import arguments
 from learning.domains.cancer import DOSES
 from learning.experiments.claims import Claim, Claims
 from learning.experiments.store import File
 from learning.experiments.sweeps import repeated, sweep
 from learning.experiments.trials import CANCER_KIND, TEST_PATIENTS, cancer_trial
-from learning.progress import Progress
-from posets import pareto_ranks
+from posets import arguments, pareto_ranks
+from posets.progress import Progress
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

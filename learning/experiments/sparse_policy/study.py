@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from learning import arguments
 from learning.domains.grid_world import GridWorld
 from learning.experiments.claims import Claim, Claims
 from learning.experiments.store import File
 from learning.experiments.sweeps import repeated, sweep
-from learning.progress import Progress
 from mdp.chains.sensitivity import CONDITION_NUMBERS
+from posets import arguments
+from posets.progress import Progress
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -6,9 +6,9 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from learning import arguments
 from learning.pbpi.ranking.fitting import check_learner, fit_voter
 from learning.pbpi.ranking.problems import MAX_LABELS, Preferences, checked_inputs
+from posets import arguments
 from posets.kernels import Floats, Ints
 
 

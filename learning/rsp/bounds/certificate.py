@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from learning import arguments
 from learning.rsp.bounds import counts
 from learning.rsp.bounds import formulas as f
 from learning.rsp.data.choices import Choices
@@ -14,6 +13,7 @@ from learning.rsp.data.reading import read_choices, read_weights
 from learning.rsp.fit.ball import MAX_RADIUS
 from learning.rsp.fit.loss import Loss
 from learning.rsp.fit.solver import Solver
+from posets import arguments
 from posets.kernels import Floats
 
 if TYPE_CHECKING:

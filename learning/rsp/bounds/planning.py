@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import sympy
 
-from learning import arguments
-from learning.progress import Progress
 from learning.rsp.bounds import counts
 from learning.rsp.bounds import formulas as f
 from learning.rsp.bounds.setting import EPSILONS, Setting
+from posets import arguments
+from posets.progress import Progress
 from posets.text import html_table
 
 if TYPE_CHECKING:

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from learning import arguments
 from learning.rsp.bounds.planning import SampleComplexity, figure, sample_complexity
 from learning.rsp.bounds.setting import EPSILONS
 from mdp import MDP, allowed_divergence
+from posets import arguments
 
 
 @dataclass(frozen=True, repr=False)

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from sympy import Symbol
 
-from learning import arguments
 from learning.rsp.bounds import formulas as f
+from posets import arguments
 
 MAX_NORM = 2**20
 MAX_SPARSITY = 100_000

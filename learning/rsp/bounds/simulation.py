@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from scipy.special import bdtr, bdtrc
 
-from learning import arguments
-from learning.progress import Progress
 from learning.rsp.bounds.setting import power_of_two
 from learning.rsp.data.demonstrations import MAX_HELD_OUT_FROM
 from learning.rsp.expert import Expert
 from learning.rsp.fit.ball import MAX_RADIUS
 from learning.rsp.fit.path import doubling, fit_path
+from posets import arguments
+from posets.progress import Progress
 from posets.text import html_table
 
 if TYPE_CHECKING:

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from learning.progress import Progress
 from learning.rsp.data.demonstrations import Demonstrations
 from learning.rsp.fit.loss import Loss
 from learning.rsp.fit.solver import Solver
 from posets.kernels import Floats
+from posets.progress import Progress
 from posets.text import html_table
 
 if TYPE_CHECKING:

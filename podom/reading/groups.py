@@ -1,0 +1,138 @@
+"""From a command's options to the library's view of a table's groups."""
+
+import csv
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from podom.reading import frames
+from podom.reading.outcomes import Outcome, as_mapping
+from podom.reading.spelling import Names, loosely, tidy
+from podom.reading.table import Table
+from posets import GroupComparison, Poset, compare_columns, compare_groups
+from posets.flow import wide
+from posets.progress import Progress
+from posets.tables.columns import Absorbing, Missing, encode_masses, encode_outcomes
+
+
+class Layout(NamedTuple):
+    """The columns that have a role, other than the outcomes."""
+
+    by: str | None
+    columns: str | None
+    frequency: str | None
+    weight: str | None
+    design: dict[str, Any]  # strata, cluster, paired
+
+
+class Request(NamedTuple):
+    outcomes: Sequence[Outcome]
+    missing: Missing
+    prioritise: bool
+    absorbing: str | None
+    needs_sizes: bool  # for tests or the bootstrap
+    are_counts: bool  # the user says so of the columns
+
+
+def compare_file(
+    path: str,
+    layout: Layout,
+    request: Request,
+    sheet: str | None,
+    decimal: str | None,
+    match_case: bool,
+    progress: Progress,
+) -> GroupComparison:
+    by, outcomes, orders = layout.by, request.outcomes, as_mapping(request.outcomes)
+    masses = [name for name in (layout.frequency, layout.weight) if name is not None]
+    if by:
+        table = frames.open_long(path, outcomes, by, masses, sheet, decimal, list(layout.design.values()))
+    else:
+        table = Table(path, [], masses := split_names(layout.columns or ""), sheet, decimal)
+        if frames.holds_observations(table, outcomes, masses):
+            table.stack(masses, by := "--columns", outcomes[0].column)
+            masses = []
+    frame = frames.long_frame(table, outcomes, by, masses, match_case, list(layout.design.values()))
+    for name in filter(table.is_in_percent, masses if request.needs_sizes else []):
+        raise ValueError(
+            f"column {name!r} holds percentages, which give no sample size; tests and the bootstrap need "
+            "counts"
+        )
+    absorbing = _absorbing(request.absorbing, outcomes)
+    if by:
+        roles = layout.frequency, layout.weight, request.missing, progress
+        return compare_groups(
+            frame, by, orders, *roles, prioritise=request.prioritise, absorbing=absorbing, **layout.design
+        )
+    counts = request.are_counts or (request.needs_sizes and _look_like_counts(frame[masses]))
+    return compare_columns(
+        frame,
+        masses,
+        orders,
+        request.missing,
+        progress,
+        prioritise=request.prioritise,
+        absorbing=absorbing,
+        counts=counts,
+    )
+
+
+def split_names(text: str) -> list[str]:
+    return [name.strip() for name in next(csv.reader([text], skipinitialspace=True))]
+
+
+def _look_like_counts(columns: pd.DataFrame) -> bool:
+    numbers = columns.astype(object).fillna(0)
+    if (numbers % 1 != 0).any(axis=None):
+        return False
+    if (abs(numbers.sum() - 100) <= 2).all():
+        raise ValueError(
+            "each column adds up to about 100, so it may hold percentages; if they are counts, pass --counts"
+        )
+    return True
+
+
+def _absorbing(option: str | None, outcomes: Sequence[Outcome]) -> Absorbing:
+    if option is None:
+        return None
+    orders = as_mapping(outcomes)
+    column, _, level = map(tidy, option.partition("="))
+    if name := Names(map(str, orders)).find(column):
+        order = orders[name]
+        value = Names(map(str, order)).find(level) if isinstance(order, Poset) else loosely(level)
+        if value is not None and isinstance(value, str if isinstance(order, Poset) else Decimal):
+            return name, value
+    raise ValueError(f"--absorbing {option!r} must name an outcome and its worst level, as in 'status=dead'")
+
+
+def declared_poset(outcomes: Sequence[Outcome], prioritise: bool) -> Poset:
+    posets = [order for _, order in outcomes if isinstance(order, Poset)]
+    if len(posets) < len(outcomes):
+        raise ValueError(
+            "a study's size depends on all possible levels, so list them: --outcome 'COL:worst<...<best'"
+        )
+    return (Poset.lexicographic if prioritise else Poset.product)(*posets)
+
+
+def read_two_laws(
+    path: str, groups: Sequence[str], outcomes: Sequence[Outcome], sheet: str | None, decimal: str | None
+) -> list[dict[Hashable, Fraction]]:
+    """From a wide table: the shares of two groups, by the tuple of each row's outcomes."""
+    if len(groups) != 2:
+        raise ValueError("--columns must name two groups, the one that is claimed to dominate first")
+    frame = frames.long_frame(
+        Table(path, [], groups, sheet, decimal), outcomes, None, groups, match_case=False
+    )
+    encode_outcomes(frame, as_mapping(outcomes), "error")  # which names a level that is unknown or missing
+    points, laws = list(zip(*(frame[name] for name, _ in outcomes), strict=True)), []
+    for name in groups:
+        masses = wide.to_integers(encode_masses(frame[name], whole=False).digits)
+        law: dict[Hashable, Fraction] = defaultdict(Fraction)
+        for point, mass in zip(points, masses, strict=True):
+            law[point] += Fraction(mass, sum(masses) or 1)
+        laws.append(law)
+    return laws

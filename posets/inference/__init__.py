@@ -1,0 +1,1 @@
+"""From a verdict on samples to a claim about their populations."""

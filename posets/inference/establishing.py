@@ -1,0 +1,67 @@
+"""Evidence against the null that the gap is at least a margin.
+
+That null says that some set falls so far short. To reject it, every set's own test must reject, which needs
+no correction for their number.
+"""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from posets.inference import bands
+from posets.inference.gauge import Gauge
+from posets.inference.samples import Samples
+from posets.kernels import Flags, Floats, Ints
+from posets.poset import Poset
+
+MAX_LISTED = 50_000  # increasing sets
+
+
+def obstacle(samples: Samples, order: str) -> str | None:
+    """Why a margin of 0 cannot be established, whatever the data."""
+    if samples.poset is None:
+        return "the outcome levels are not declared"
+    if (
+        order == "strong"
+        and not samples.space.is_chain
+        and bands.complexity(samples.poset, order).log_sets > math.log(MAX_LISTED)
+    ):
+        return f"the poset may have over {MAX_LISTED:,} increasing sets"
+    return None
+
+
+def p_value(samples: Samples, order: str, gap: float, margin: float) -> float:
+    """Hoeffding's, or Fisher's where that is less.
+
+    The minimum is valid. At levels below Hoeffding's value for a gap of 0, only Fisher's test can reject; at
+    the others, Hoeffding's rejects whenever Fisher's does.
+    """
+    hoeffding = math.exp(-2 * (max(margin - gap, 0) / samples.spread) ** 2)
+    if gap > 0 or obstacle(samples, order):
+        return hoeffding
+    p_inside, q_inside = _counts_in_sets(samples, order)
+    return min(hoeffding, float(_fisher(p_inside, q_inside, *samples.sizes).max()))
+
+
+def _counts_in_sets(samples: Samples, order: str) -> Ints:
+    """Of p, and of q, in every set but the empty and the full one."""
+    assert samples.poset is not None
+    counts = np.array([samples.p, samples.q, np.ones_like(samples.p)])
+    gauge = Gauge(samples.space, order)
+    sums: np.ndarray = (
+        _increasing_sets(samples.poset) @ counts.T if gauge.order == "strong" else gauge.sums(counts)
+    )
+    return np.unique(sums[(sums[:, 2] > 0) & (sums[:, 2] < len(samples.p)), :2], axis=0).T
+
+
+@lru_cache(maxsize=4)
+def _increasing_sets(poset: Poset) -> Flags:
+    return np.array([poset._flags(members) for members in poset.increasing_sets()])
+
+
+def _fisher(p_inside: Ints, q_inside: Ints, p_size: int, q_size: int) -> Floats:
+    """One-sided: the chance that p would get at least so many of those inside."""
+    from scipy.stats import hypergeom
+
+    return hypergeom.sf(p_inside - 1, p_size + q_size, p_inside + q_inside, p_size)

@@ -1,0 +1,40 @@
+"""Resamples in batches on all cores. Each batch has its own seed, so the cores do not affect the result."""
+
+import os
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+
+from posets.progress import Progress
+
+MAX_RESAMPLES = 10**8
+_ENTRIES, _LARGEST_BATCH = 1 << 18, 500
+
+
+def add_up(
+    work: Callable[[int, np.random.Generator], Any],
+    resamples: int,
+    width: int,
+    random: np.random.Generator,
+    progress: Progress,
+) -> Any:
+    """The sum of `work(size, generator)` over batches. `width` is the numbers that one resample takes."""
+    batch, seed = min(max(_ENTRIES // width, 1), _LARGEST_BATCH), int(random.integers(2**63))
+    starts = range(0, resamples, batch)
+
+    def run(start: int) -> Any:
+        return work(min(batch, resamples - start), np.random.default_rng([seed, start]))
+
+    if len(starts) == 1:
+        return run(0)
+    total, cores = 0, os.cpu_count() or 1
+    under_way: deque[Future[Any]] = deque()
+    with ThreadPoolExecutor(cores) as threads:
+        for start in progress(starts):
+            under_way.append(threads.submit(run, start))
+            if len(under_way) > cores:
+                total += under_way.popleft().result()
+        return sum((job.result() for job in under_way), total)

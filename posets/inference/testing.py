@@ -1,0 +1,155 @@
+"""The test of a dominance claim."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+from posets import arguments
+from posets.dominance.orders import check_name
+from posets.dominance.verdict import Verdict
+from posets.inference import bands, establishing, refuting
+from posets.inference.gauge import Gauge
+from posets.inference.resampling import MAX_RESAMPLES
+from posets.inference.samples import Samples, read_samples
+from posets.points import Maximize
+from posets.poset import Poset
+from posets.progress import Progress
+from posets.text import html_table
+
+Conclusion = Literal["established", "refuted", "undecided"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class DominanceTest:
+    """What two samples say of the claim that the population of p dominates that of q."""
+
+    verdict: Verdict  # on the samples themselves
+    p_value: float  # for the null that the claim is true; a small one refutes it
+    margin_p_value: (
+        float  # for the null that the gap is at least the margin; a small one establishes the claim
+    )
+    gap_interval: tuple[float, float]  # for the population's gap, with a confidence of at least 1 - alpha
+    noise: float  # the mean gap of samples of these sizes from one population
+    margin: float
+    alpha: float
+    p_values: dict[str, float] = field(default_factory=dict)  # by each method, none of them adjusted
+    obstacle: str | None = None  # to establishing the claim without a margin
+
+    @property
+    def gap(self) -> float:
+        return float(self.verdict.gap)
+
+    @property
+    def conclusion(self) -> Conclusion:
+        """With a margin, a gap that is shown to lie between 0 and it counts as established."""
+        if self.margin_p_value <= self.alpha:
+            return "established"
+        return "refuted" if self.p_value <= self.alpha else "undecided"
+
+    def explanation(self) -> str:
+        within = f" to within {self.margin:g}" if self.margin else ""
+        against, in_favour = f"p = {self.p_value:.3g}", f"p = {self.margin_p_value:.3g}"
+        if self.conclusion == "established":
+            also = f", though exact dominance is refuted ({against})" * (self.p_value <= self.alpha)
+            return f"is established{within} ({in_favour}){also}"
+        if self.conclusion == "refuted":
+            return f"is refuted ({against})"
+        is_blocked = self.obstacle and not self.margin
+        cause = (
+            f"it needs a margin to be established, as {self.obstacle}"
+            if is_blocked
+            else f"not established{within} ({in_favour})"
+        )
+        return f"is undecided: not refuted ({against}), which is no evidence for it; {cause}"
+
+    def sentence(self) -> str:
+        return (
+            f"{self.verdict._claim()} {self.explanation()}. The sample gap is {self.gap:.3f}, where noise "
+            f"alone gives {self.noise:.3f}; the population's is from {self.gap_interval[0]:.3f} to "
+            f"{self.gap_interval[1]:.3f}."
+        )
+
+    def __repr__(self) -> str:
+        return f"<DominanceTest in the {self.verdict.order} order: {self.sentence()}>"
+
+    def _repr_html_(self) -> str:
+        return html_table([f"{self.verdict.order} order, alpha = {self.alpha:g}"], [[self.sentence()]])
+
+
+def dominance_test(
+    p_counts: Any,
+    q_counts: Any,
+    poset: Poset | None = None,
+    order: str = "strong",
+    margin: float = 0,
+    alpha: float = 0.05,
+    resamples: int = 9999,
+    seed: Any = None,
+    maximize: Maximize = True,
+    progress: Progress = iter,
+) -> DominanceTest:
+    """Test whether one population dominates another, from independent, unweighted samples.
+
+    Parameters
+    ----------
+    p_counts, q_counts
+        Whole counts, as `dominates` takes them. Without a poset they may be rows of points instead.
+    poset : Poset, optional
+        It must hold every outcome that could have occurred, and not only those that did.
+    margin : float
+        The claim is established if the population's gap is shown to be below this. With 0, p must be shown to
+        be ahead on every set.
+
+    Examples
+    --------
+    >>> streptomycin, control = [4, 6, 5, 2, 10, 28], [14, 6, 12, 3, 13, 4]
+    >>> dominance_test(streptomycin, control, seed=0).conclusion
+    'established'
+    >>> dominance_test(control, streptomycin, seed=0).conclusion
+    'refuted'
+    """
+    plan = Plan(order, margin, alpha, resamples).checked()
+    return plan.run(read_samples(p_counts, q_counts, poset, maximize), arguments.generator(seed), progress)
+
+
+@dataclass(frozen=True)
+class Plan:
+    order: str
+    margin: float
+    alpha: float
+    resamples: int
+
+    def checked(self) -> "Plan":
+        alpha = arguments.within("alpha", self.alpha, 1e-7, 0.49)
+        resamples = arguments.whole("resamples", self.resamples, int(np.ceil(1 / alpha - 1)), MAX_RESAMPLES)
+        return Plan(check_name(self.order), arguments.within("margin", self.margin, 0, 1), alpha, resamples)
+
+    def run(
+        self, samples: Samples, random: np.random.Generator, progress: Progress, claims: int = 1
+    ) -> DominanceTest:
+        """The interval holds together with those of so many claims."""
+        if len(samples.space) < 2 and samples.poset is not None:
+            raise ValueError("the poset must have at least two elements")
+        verdict, gauge = Verdict.on(samples.problem, self.order), Gauge(samples.space, self.order)
+        gap, tail = float(verdict.gap), self.alpha / claims / 2
+        p_value, noise = refuting.permutation(samples, gauge, gap, self.resamples, random, progress)
+        p_values = {"permutation": p_value}
+        if self.order != "strong" and not samples.space.is_chain:
+            # The first fails with unequal variances, the second if a small group lacks an outcome.
+            p_values["bootstrap"] = refuting.centred_bootstrap(
+                samples, gauge, gap, self.resamples, random, progress
+            ).p_value
+            p_value = max(p_values.values())
+        shortfall = refuting.shortfall(samples, self.order, gap, random)
+        return DominanceTest(
+            verdict,
+            p_value,
+            establishing.p_value(samples, self.order, gap, self.margin),
+            (shortfall.lower_limit(tail), min(gap + samples.spread * bands.undershoot(tail), 1.0)),
+            noise,
+            self.margin,
+            self.alpha,
+            p_values | {"finite_sample": shortfall.p_value},
+            establishing.obstacle(samples, self.order),
+        )

@@ -1,0 +1,1 @@
+"""The parameter values at which one distribution dominates another."""

@@ -1,0 +1,104 @@
+"""A table's rows with the way in which they were sampled, for tests and the bootstrap."""
+
+import math
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+import numpy as np
+
+from posets.dominance.masses import Masses
+from posets.flow import wide
+from posets.inference.samples import MAX_TOTAL, Samples, as_counts
+from posets.kernels import Floats, Ints
+from posets.poset import Poset, poset_of
+from posets.space import Space, spanned_by
+from posets.tables.columns import Encoded
+from posets.text import label
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_GROUPS = 100
+MAX_DECLARED = 1 << 16  # outcomes; a larger grid is treated like points
+Kind = Literal["counts", "weights", "shares"]
+
+
+class Group(NamedTuple):
+    rows: Ints
+    masses: Masses
+    where: str  # its first cell, for error messages
+
+
+class Design(NamedTuple):
+    strata: "pd.Series | None" = None
+    cluster: "pd.Series | None" = None
+    paired: "pd.Series | None" = None
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    encoded: Encoded
+    groups: dict[Hashable, Group]
+    kind: Kind
+    design: Design
+
+    @cached_property
+    def layout(self) -> tuple[Space, list[Ints]]:
+        """The outcomes that anyone had, and those of each group's rows."""
+        if len(self.groups) > MAX_GROUPS:
+            raise ValueError(
+                f"tests and the bootstrap take up to {MAX_GROUPS} groups, not {len(self.groups)}"
+            )
+        rows = [group.rows for group in self.groups.values()]
+        space, points = spanned_by(self.encoded.axes, self.encoded.rows[np.concatenate(rows)])
+        return space, np.split(points, np.cumsum(list(map(len, rows)))[:-1])
+
+    def shares(self, name: Hashable) -> Floats:
+        return wide.shares(self.groups[name].masses.digits)
+
+    def counts(self, name: Hashable) -> Ints:
+        return as_counts(self.groups[name].masses, f"the group {name!r}")
+
+    def between(self, a: int, b: int) -> tuple[Space, Ints]:
+        """The space of two groups, and where its points are in that of all."""
+        space, points = self.layout
+        if space.graph is not None:
+            return space, np.arange(len(space))
+        nodes = np.union1d(points[a], points[b])
+        return Space(space.axes, space.points[nodes]), nodes
+
+    def independent(self, a: Hashable, b: Hashable) -> Samples:
+        """For methods that assume unweighted, independent rows."""
+        if self.kind != "counts":
+            raise ValueError(
+                f"tests need counts of independent observations; {self.kind} give no sample size"
+            )
+        for name in (name for name, column in self.design._asdict().items() if column is not None):
+            raise ValueError(
+                f"tests assume independent rows, so they do not go with {name}; the bootstrap does"
+            )
+        places, (space, points) = [list(self.groups).index(name) for name in (a, b)], self.layout
+        if poset := self.declared:
+            shape = tuple(map(len, space.axes))
+            nodes = np.ravel_multi_index(tuple(space.points.T), shape)
+            space, size = poset._space, len(poset)
+        else:
+            size, (space, used) = len(space), self.between(*places)
+            nodes, size = np.searchsorted(used, np.arange(size)), len(used)
+        p, q = (
+            np.bincount(nodes[points[k]], self.counts(name), size).astype(np.int64)
+            for k, name in zip(places, (a, b), strict=True)
+        )
+        if p.sum() + q.sum() > MAX_TOTAL:
+            raise ValueError(f"{a!r} and {b!r} have over 1e9 observations, which is the limit")
+        return Samples(space, p, q, poset, (label(a), label(b)))
+
+    @cached_property
+    def declared(self) -> Poset | None:
+        """All possible outcomes, unless some levels come from the data."""
+        axes = self.encoded.axes
+        if not self.encoded.is_declared or math.prod(map(len, axes)) > MAX_DECLARED:
+            return None
+        return Poset.product(*map(poset_of, axes))

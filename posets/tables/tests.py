@@ -1,0 +1,69 @@
+"""Tests of several claims about a table's groups."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from posets.inference.testing import DominanceTest, Plan
+from posets.inference.wins import WinStatistics, count_wins
+from posets.kernels import Floats
+from posets.progress import Progress
+from posets.tables.survey import Survey
+from posets.text import html_table
+
+Claim = tuple[Hashable, Hashable]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class GroupTests:
+    """`tests[a, b]` is the test of a >= b. P-values have Holm's adjustment, and intervals Bonferroni's."""
+
+    claims: dict[Claim, DominanceTest]
+    wins: dict[Claim, WinStatistics]  # each pair once
+
+    def __getitem__(self, claim: Claim) -> DominanceTest:
+        if claim not in self.claims:
+            raise ValueError(f"{claim!r} is not among the claims that were tested")
+        return self.claims[claim]
+
+    def __repr__(self) -> str:
+        return "\n".join(test.sentence() for test in self.claims.values())
+
+    def _repr_html_(self) -> str:
+        return html_table(
+            [f"adjusted for {len(self.claims):,} claims"],
+            ([test.sentence()] for test in self.claims.values()),
+        )
+
+
+def run_tests(
+    survey: Survey, claims: Sequence[Claim], plan: Plan, random: np.random.Generator, progress: Progress
+) -> GroupTests:
+    pairs = [claim for place, claim in enumerate(claims) if claim[::-1] not in claims[:place]]
+    wins = [count_wins(survey.independent(*pair), plan.alpha / len(pairs)) for pair in pairs]
+    outer, inner = (progress, iter) if len(claims) > 2 else (iter, progress)
+    tests = [plan.run(survey.independent(*claim), random, inner, len(claims)) for claim in outer(claims)]
+    against, in_favour = (
+        holm([getattr(test, name) for test in tests]) for name in ("p_value", "margin_p_value")
+    )
+    return GroupTests(
+        {
+            claim: replace(test, p_value=p, margin_p_value=other)
+            for claim, test, p, other in zip(claims, tests, against, in_favour, strict=True)
+        },
+        {
+            pair: replace(each, p_value=p)
+            for pair, each, p in zip(pairs, wins, holm([each.p_value for each in wins]), strict=True)
+        },
+    )
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """A missing p-value stays so, and counts as the largest."""
+    order = np.argsort(p_values)
+    adjusted: Floats = np.empty(len(order))
+    adjusted[order] = np.minimum(
+        np.maximum.accumulate(np.array(p_values)[order] * np.arange(len(order), 0, -1)), 1
+    )
+    return adjusted.tolist()
