@@ -57,11 +57,11 @@ def compare_file(
             table.stack(masses, by := "--columns", outcomes[0].column)
             masses = []
     frame = frames.long_frame(table, outcomes, by, masses, match_case, list(layout.design.values()))
-    for name in filter(table.is_in_percent, masses if request.needs_sizes else []):
-        raise ValueError(
-            f"column {name!r} holds percentages, which give no sample size; tests and the bootstrap need "
-            "counts"
-        )
+    for name in masses if request.needs_sizes else []:
+        if table.is_in_percent(name):
+            raise ValueError(f"column {name!r} holds percentages, which give no sample size")
+        if not layout.weight:
+            table.numbers(name, masses=True, sizes_matter=True)  # whether 2.000 is two or 2,000 now counts
     absorbing = _absorbing(request.absorbing, outcomes)
     if by:
         roles = layout.frequency, layout.weight, request.missing, progress

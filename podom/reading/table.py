@@ -97,11 +97,11 @@ class Table:
 
         return self._convert(name, lambda texts, where: list(map(level, texts)))
 
-    def numbers(self, name: str, masses: bool = False) -> pd.Series:
+    def numbers(self, name: str, masses: bool = False, sizes_matter: bool = False) -> pd.Series:
         """Exact masses; or outcomes, which may be floats as long as that keeps their order."""
 
         def read(texts: list[str], where: Callable[[int], str]) -> list[Any]:
-            return read_numbers(texts, where, self._convention, masses)
+            return read_numbers(texts, where, self._convention, masses, sizes_matter)
 
         place = self._place(name)
         kind = self._cells[place].dtype.kind
