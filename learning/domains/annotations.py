@@ -35,10 +35,8 @@ class Annotations:
     trajectories: list[Preference]  # between two lines from one position that end in marked positions
 
     def __repr__(self) -> str:
-        return (
-            f"<Annotations of {self.games:,} games: {len(self.actions):,} preferences between moves, "
-            f"{len(self.trajectories):,} between lines>"
-        )
+        counts = f"{len(self.actions):,} between moves, {len(self.trajectories):,} between lines"
+        return f"<Annotations with preferences: {counts}>"
 
 
 def read_annotations(pgn: str | os.PathLike[str] | TextIO) -> Annotations:

@@ -63,6 +63,6 @@ class Run:
     def _summary(self) -> str:
         result = "a policy" if self.score is None else f"mean return {self.score:.6g}"
         return (
-            f"{result if self.learned else 'nothing learned'} after {len(self.history)} iterations and "
+            f"{result if self.learned else 'nothing learned'} after iteration {len(self.history)} and "
             f"{self.actions_sampled:,} steps; {self.stopped}"
         )

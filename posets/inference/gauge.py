@@ -10,25 +10,30 @@ from posets.dominance.orders import find_evidence
 from posets.dominance.problem import Problem
 from posets.dominance.weak import orthant_sums
 from posets.flow.batch import heaviest_weights
+from posets.inference.layers import Layers
 from posets.kernels import Floats, Ints
 from posets.space import Space
 
 _UNIT = 2.0**52  # shares are rounded to its reciprocal
 _MOST_FOR_A_GRAPH = 400  # points; with more, the solvers that need no graph are faster
+_WORTH_LAYERS = 2000  # resamples
 _AT_ONCE = 1 << 21  # cells
 
 
 class Gauge:
-    def __init__(self, space: Space, order: str) -> None:
+    def __init__(self, space: Space, order: str, resamples: int = 0) -> None:
         self.space, self.order = space, "weak" if space.is_chain else order  # on a chain, all orders are one
         self.tolerance = 1e-12 + 4 * len(space) / _UNIT  # gaps that are this near may be equal
         self._graph, self._cells = space.graph, math.prod(map(len, space.axes))
-        if self.order == "strong" and space.graph is None and len(space) <= _MOST_FOR_A_GRAPH:
+        self._layers = Layers.of(space) if self.order == "strong" and resamples >= _WORTH_LAYERS else None
+        if self.order == "strong" and not (space.graph or self._layers) and len(space) <= _MOST_FOR_A_GRAPH:
             self._graph = closure.of_points(space.ranks)
 
     def gaps(self, excess: Floats) -> Floats:
         """For each row of the shares of q less those of p."""
         weights = (excess * _UNIT).astype(np.int64)
+        if self._layers:
+            return self._layers.heaviest_weights(weights) / _UNIT
         if self.order == "strong" and self._graph is not None:
             return heaviest_weights(self._graph, weights) / _UNIT
         if self.order != "strong" and self._cells <= max(50 * len(self.space), 10_000):

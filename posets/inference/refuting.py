@@ -10,8 +10,10 @@ from posets.inference import bands
 from posets.inference.gauge import Gauge
 from posets.inference.resampling import add_up
 from posets.inference.samples import Samples
-from posets.kernels import Floats, Ints
+from posets.kernels import Floats, Ints, Offsets, kernel
 from posets.progress import Progress
+
+_SHUFFLED = 32  # observations for each outcome; with more, one draw for each outcome is faster
 
 
 class Resampled(NamedTuple):
@@ -57,8 +59,22 @@ def centred_bootstrap(
 
 
 def _without_replacement(counts: Ints, size: int, times: int, random: np.random.Generator) -> Ints:
-    is_sparse = counts.sum() < 40 * len(counts)  # then shuffling beats a draw for each outcome
-    return random.multivariate_hypergeometric(counts, size, times, "count" if is_sparse else "marginals")
+    total = int(counts.sum())
+    if total > _SHUFFLED * len(counts):
+        return random.multivariate_hypergeometric(counts, size, times)
+    fewer, drawn = min(size, total - size), np.zeros((times, len(counts)), np.int64)
+    _shuffle(np.repeat(np.arange(len(counts), dtype=np.uint32), counts), random.random((times, fewer)), drawn)
+    return drawn if fewer == size else counts - drawn
+
+
+@kernel
+def _shuffle(units: Offsets, uniforms: Floats, drawn: Ints) -> None:
+    """Fisher and Yates's, cut short. It is somewhat faster than numpy's."""
+    for row in range(len(drawn)):
+        for k in range(uniforms.shape[1]):
+            other = np.uint32(k + np.int32(uniforms[row, k] * (len(units) - k)))
+            units[k], units[other] = units[other], units[k]
+            drawn[row, units[k]] += 1
 
 
 def _tally(gauge: Gauge, excess: Floats, gap: float) -> Floats:

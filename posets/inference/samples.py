@@ -62,7 +62,8 @@ def as_counts(masses: Masses, what: str) -> Ints:
     values = [masses.unit * digits for digits in wide.to_integers(masses.digits)]
     if any(value.denominator != 1 for value in values):
         raise ValueError(
-            f"{what} must be whole counts of independent observations; shares and weights give no sample size"
+            f"{what} must be whole counts of independent observations; shares and weights give no sample "
+            "size. Points must be rows, even if of one number"
         )
     return np.array(list(map(int, values)), np.int64)
 

@@ -131,7 +131,10 @@ class Plan:
         """The interval holds together with those of so many claims."""
         if len(samples.space) < 2 and samples.poset is not None:
             raise ValueError("the poset must have at least two elements")
-        verdict, gauge = Verdict.on(samples.problem, self.order), Gauge(samples.space, self.order)
+        verdict, gauge = (
+            Verdict.on(samples.problem, self.order),
+            Gauge(samples.space, self.order, self.resamples),
+        )
         gap, tail = float(verdict.gap), self.alpha / claims / 2
         p_value, noise = refuting.permutation(samples, gauge, gap, self.resamples, random, progress)
         p_values = {"permutation": p_value}

@@ -1,6 +1,7 @@
 """Win ratio, net benefit and the probability of a more desirable outcome (DOOR)."""
 
 import math
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from statistics import NormalDist
 from typing import Any
@@ -9,11 +10,13 @@ import numpy as np
 
 from posets import arguments
 from posets.inference.samples import Samples, read_samples
-from posets.inference.sums import related_sums
+from posets.inference.sums import related_mass
+from posets.kernels import Ints
 from posets.points import Maximize
 from posets.poset import Poset
 from posets.text import html_table
 
+_WORTH_THREADS = 2000  # points
 Interval = tuple[float, float]
 
 
@@ -88,7 +91,7 @@ def win_statistics(
 
 def count_wins(samples: Samples, alpha: float) -> WinStatistics:
     counts, sizes = np.column_stack([samples.p, samples.q]), np.array(samples.sizes)
-    above, below = (related_sums(samples.space, counts, upward) - counts for upward in (True, False))
+    above, below = _strictly_related(samples)
     wins, losses, ties = (int(samples.p @ others[:, 1]) for others in (below, above, counts))
     pairs, z = math.prod(samples.sizes), -NormalDist().inv_cdf(alpha / 2)
     won, lost = wins / pairs, losses / pairs
@@ -110,3 +113,21 @@ def count_wins(samples: Samples, alpha: float) -> WinStatistics:
     return WinStatistics(
         wins, losses, ties, pairs - wins - losses - ties, ratio_interval, net_interval, p_value, alpha
     )
+
+
+def _strictly_related(samples: Samples) -> Ints:
+    """[above or below, point, group]: each group's count, where the other group has any."""
+    sides = [
+        (upward, own, other)
+        for upward in (True, False)
+        for own, other in ((samples.p, samples.q), (samples.q, samples.p))
+    ]
+
+    def count(upward: bool, own: Ints, other: Ints) -> Ints:
+        return related_mass(samples.space, own, other > 0, upward) - own
+
+    with ThreadPoolExecutor(len(sides)) as threads:
+        found = list(
+            (threads.map if len(samples.p) > _WORTH_THREADS else map)(count, *zip(*sides, strict=True))
+        )
+    return np.reshape(found, (2, 2, -1)).transpose(0, 2, 1)

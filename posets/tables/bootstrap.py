@@ -49,7 +49,7 @@ def bootstrap(
 
     units, size = Units(survey), len(survey.groups)
     spaces = {pair: survey.between(*pair) for pair in combinations(range(size), 2)}
-    gauges = {pair: (Gauge(space, order), nodes) for pair, (space, nodes) in spaces.items()}
+    gauges = {pair: (Gauge(space, order, resamples), nodes) for pair, (space, nodes) in spaces.items()}
 
     def batch(times: int, random: np.random.Generator) -> Ints:
         shares, counts = units.resample(times, random), np.zeros((size, size), np.int64)

@@ -8,6 +8,7 @@ import pytest
 import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import sparse
 from scipy.special import gammaln, xlogy
 from scipy.stats import binom
 
@@ -218,6 +219,7 @@ def test_a_certificate_minds_its_assumptions():
     assert wide.certify(100 * features + 7, fresh, 0.04, feature_range=100).kl == pytest.approx(
         bound.kl, rel=1e-3
     )
+    assert model.certify(sparse.coo_array(features), fresh, 4).kl == pytest.approx(bound.kl, rel=1e-3)
     with pytest.raises(ValueError, match="differs by"):
         bound.regret(random_model(np.random.default_rng(0), 8), 3 * features)
 

@@ -156,9 +156,7 @@ def test_hidden_state_is_an_error_until_it_is_saved():
     assert evaluate(domain, 0, 5).returns.tolist() == [6] * 5
 
 
-@pytest.mark.parametrize(
-    ("name", "message"), [("Pendulum-v1", "must be Discrete"), ("CliffWalking-v1", "give a horizon")]
-)
+@pytest.mark.parametrize(("name", "message"), [("Pendulum-v1", "must be Discrete"), (Walk, "give a horizon")])
 def test_unsuitable_environments(name, message):
     with pytest.raises(ValueError, match=message):
         GymDomain(name)

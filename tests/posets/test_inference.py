@@ -35,15 +35,15 @@ def random_poset(random, size):
     return Poset.from_relations(pairs, range(size))
 
 
-@given(seeds, st.sampled_from(ORDERS), st.booleans())
-def test_a_batch_has_the_exact_gaps(each_way, seed, order, is_product):
+@given(seeds, st.sampled_from(ORDERS), st.booleans(), st.sampled_from([0, 10**6]))
+def test_a_batch_has_the_exact_gaps(each_way, seed, order, is_product, resamples):
     random = np.random.default_rng(seed)
     poset = (
         Poset.product(random_poset(random, 3), Poset.chain("abc")) if is_product else random_poset(random, 9)
     )
     counts = random.integers(1, 4, (4, 2, 9))
     shares = counts / counts.sum(axis=2, keepdims=True)
-    found = gauge.Gauge(poset._space, order).gaps(shares[:, 1] - shares[:, 0])
+    found = gauge.Gauge(poset._space, order, resamples).gaps(shares[:, 1] - shares[:, 0])
     assert found == pytest.approx([float(dominates(p, q, poset, order).gap) for p, q in counts], abs=1e-13)
 
 
@@ -54,6 +54,17 @@ def test_a_batch_of_points_has_the_exact_gaps(order, size, dimensions):
     samples, exact = read_samples(x, y, None, True), compare_samples(x, y, order)
     found = gauge.Gauge(samples.space, order).gaps(np.outer([1, -1], samples.q - samples.p) / size)
     assert found == pytest.approx([float(exact.forward.gap), float(exact.backward.gap)], abs=1e-12)
+
+
+@pytest.mark.parametrize("levels", [(5, 5, 5), (2, 3, 2, 4), (2, 9)])
+def test_layers_agree_with_the_flow(levels):
+    random = np.random.default_rng(0)
+    x, y = random.integers(0, levels, (2, math.prod(levels), len(levels)))
+    space = read_samples(x, y, None, True).space
+    excess = random.normal(size=(150, len(space))) / len(space)
+    layered, plain = gauge.Gauge(space, "strong", 10**6), gauge.Gauge(space, "strong")
+    assert layered._layers
+    assert (layered.gaps(excess) == plain.gaps(excess)).all()
 
 
 def test_the_p_value_is_that_of_all_relabellings():

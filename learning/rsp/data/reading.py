@@ -103,9 +103,7 @@ def _rows(features: Any, n_actions: int | None) -> tuple[Any, Flags]:
     if sparse.issparse(features):
         n_actions = features.shape[1] if features.ndim == 3 else n_actions
         if features.ndim not in (2, 3) or not n_actions or np.prod(features.shape[:-1]) % n_actions:
-            raise ValueError(
-                f"features must be {_SHAPES}; if there are no {n_actions} actions, pass available"
-            )
+            raise ValueError(f"features must be {_SHAPES}; pass available to say how many actions there are")
         _numbers(np.zeros(0, features.dtype), "features")
         rows = sparse.csr_array(features.reshape((-1, features.shape[-1])), dtype=float)
         return rows, np.ones((rows.shape[0] // n_actions, n_actions), bool)
