@@ -25,6 +25,7 @@ SECTIONS = [
     fits.planning,
     preferences.rollouts,
     preferences.sweeps,
+    preferences.costs,
     inference.resampling,
     inference.calibration,
 ]

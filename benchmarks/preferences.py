@@ -8,17 +8,25 @@ from itertools import combinations
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from sklearn import config_context
 from sklearn.neural_network import MLPClassifier
 
 from benchmarks.processes import PODOM
 from benchmarks.timing import Row, best, faster, memory, run
 from learning import MountainCar, PairwiseRanker, Pendulum, policy_iteration
+from learning.experiments.control.grid import grid
+from learning.experiments.control.study import Comparison, amount
+from learning.experiments.sweeps import sweep
+from learning.experiments.trials import CONTROL_KIND, TASKS, control_trial
 from learning.pbpi.rollouts.engine import Simulator, draw_keys
 from tests.learning import simulators
 
 STATES, ROLLOUTS = 200, 100
-BATCH = 8192  # the peer's; of the powers of two, it is about the fastest
+BATCHES = 2048, 8192, 32768  # the peer takes its fastest
+KEPT = (
+    Path(__file__).parents[1] / "out" / "grid.sqlite"
+)  # these runs count steps, so they need not be repeated
 
 
 def rollouts() -> Iterator[Row]:
@@ -32,7 +40,11 @@ def rollouts() -> Iterator[Row]:
                 domain.sample_states(STATES, random),
             )
             ours, steps = best(partial(_roll_out, domain, policy, states))
-            theirs, made = best(partial(_peer_steps, dynamics, _as_scikit_learn(policy.voter), size, states))
+            models = _as_scikit_learn(policy.voter)
+            timings = [
+                best(partial(_peer_steps, dynamics, models, size, states, batch), 0.5) for batch in BATCHES
+            ]
+            theirs, made = min(timings, key=lambda timing: timing[0] / timing[1])
             row = faster(f"{task.__name__}, {size} actions: steps a second", ours / steps, theirs / made, 20)
             yield row._replace(
                 podom=f"{steps / ours / 1e6:.3g} million", peer=f"{made / theirs / 1e6:.3g} million"
@@ -70,21 +82,21 @@ def _as_scikit_learn(voter):
     return models
 
 
-def _peer_steps(dynamics, models, size, starts):
+def _peer_steps(dynamics, models, size, starts, batch):
     """Always a full batch, and no bookkeeping."""
-    random, steps = np.random.default_rng(0), 20
-    states = starts = np.resize(starts, (BATCH, 2))
+    random, steps = np.random.default_rng(0), 10
+    states = starts = np.resize(starts, (batch, 2))
     with config_context(assume_finite=True):
         for _ in range(steps):
-            votes = np.zeros((size, BATCH), "f4")
+            votes = np.zeros((size, batch), "f4")
             for (first, second), model in models.items():
                 chances = model.predict_proba(states)
                 votes[first] += chances[:, 1]
                 votes[second] += chances[:, 0]
-            noise = random.random(BATCH, "f4")
+            noise = random.random(batch, "f4")
             states, _, done = dynamics(states, simulators.signals(votes.argmax(axis=0), size, noise))
             states[done] = starts[done]
-    return steps * BATCH
+    return steps * batch
 
 
 def _peer_fit(states, ranks):
@@ -122,3 +134,24 @@ def sweeps() -> Iterator[Row]:
             yield memory(
                 f"the same with `--runs {repeats}`: the largest process", [command(folder, repeats, 2)], 1
             )
+
+
+def costs() -> Iterator[Row]:
+    """Sample cost and success over the paper's grid"""
+    KEPT.parent.mkdir(exist_ok=True)
+    for task in TASKS:
+        entries = [(5, "pbpi"), (5, "race"), (17, "api"), (17, "papi"), (17, "pbpi")]
+        found = sweep(control_trial, CONTROL_KIND, grid(task, entries, True, None, 0), KEPT)
+        study = Comparison(task, pd.DataFrame(found))
+        race, paper = (study.cost(5, method, 0.7) for method in ("race", "pbpi"))
+        work, result = (
+            f"{task}, 5 actions: steps to 70% success, race against PBPI",
+            f"{race / paper:.2f} of the steps",
+        )
+        yield Row(work, amount(race), amount(paper), result, "at most half", race <= paper / 2)
+        success = study.table.success[17]
+        yield Row(
+            f"{task}, 17 actions: success of PBPI, against API and PAPI",
+            f"{success.pbpi:.0%}",
+            f"{success.api:.0%}, {success.papi:.0%}",
+        )

@@ -111,7 +111,10 @@ class Study:
 
     def _claims(self) -> Iterator[Claim]:
         findings = self.findings
-        own, ours = findings.loc[SPECIFIED], findings.drop(SPECIFIED).groupby("variant", sort=False).sum()
+        own, ours = (
+            findings.loc[SPECIFIED],
+            findings.drop(SPECIFIED, level=0).groupby("variant", sort=False).sum(),
+        )
         statements = {
             "all_undominated": "Fig. 7: all six policies are Pareto-optimal",
             "paper_order": f"Fig. 7: toxicity falls in the order {', '.join(BY_TOXICITY)}",
@@ -120,10 +123,8 @@ class Study:
             "best_rank": "Fig. 8: the learned policy has the best mean rank by death rate, significantly",
         }
         for column, statement in statements.items():
-            share, variants = own[column].mean(), f"{ours[column].min()} to {ours[column].max()}"
-            evidence = (
-                f"in {own[column].sum()} of {len(own)} seeds as specified; in {variants} with our variants"
-            )
+            share, variants = own[column].mean(), ", ".join(map(str, ours[column]))
+            evidence = f"in {own[column].sum()} of {len(own)} seeds as specified; in {variants} with our variants, in order"
             yield Claim.of(statement, [share >= 0.8, share >= 0.2], evidence)
         counts = (self.dominance.loc[SPECIFIED].dominates * len(own)).round().astype(int)
         yield Claim.of(

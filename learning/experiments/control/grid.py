@@ -29,7 +29,7 @@ def run(
     if task not in TASKS:
         raise ValueError(f"the task must be one of {', '.join(TASKS)}, not {task!r}")
     entries = [*product(ACTIONS, ["api", "papi", "pbpi"]), (RACE_ACTIONS, "race")]
-    settings = _settings(task, entries, full, runs, seed)
+    settings = grid(task, entries, full, runs, seed)
     return Comparison(
         task, pd.DataFrame(sweep(control_trial, CONTROL_KIND, settings, results, executor, progress))
     )
@@ -44,18 +44,16 @@ def run_partial(
     progress: Progress = iter,
 ) -> PartialComparison:
     """PBPI beside its variants that try two actions in each state, on the pendulum with five actions."""
-    settings = _settings("pendulum", [(5, f"pbpi{end}") for end in ("", "-1", "-2", "-3")], full, runs, seed)
+    settings = grid("pendulum", [(5, f"pbpi{end}") for end in ("", "-1", "-2", "-3")], full, runs, seed)
     found = sweep(control_trial, CONTROL_KIND, settings, results, executor, progress)
     return PartialComparison("pendulum", pd.DataFrame(found))
 
 
-def _settings(
-    task: str, entries: list[tuple[int, str]], full: bool, runs: int | None, seed: int
-) -> list[Record]:
+def grid(task: str, entries: list[tuple[int, str]], full: bool, runs: int | None, seed: int) -> list[Record]:
     sizes, levels, repeats = FULL if full else QUICK
     names = "task", "significance", "states", "rollouts", "actions", "method"
-    grid = [
+    cases = [
         dict(zip(names, (*each, *entry), strict=True))
         for *each, entry in product([task], levels, sizes, sizes, entries)
     ]
-    return repeated(grid, runs, repeats, seed)
+    return repeated(cases, runs, repeats, seed)
