@@ -120,15 +120,13 @@ def sweeps() -> Iterator[Row]:
             f"--results={Path(folder, 'r')}",
         ]
 
-    def timed(workers):
+    def timed(repeats, workers):
         with tempfile.TemporaryDirectory() as folder:
-            run(command(folder, 3, workers))
+            run(command(folder, repeats, workers))
 
-    yield faster(
-        "`podom reproduce pendulum --runs 3`: two workers, against one",
-        *(best(partial(timed, n))[0] for n in (2, 1)),
-        1.8,
-    )
+    for repeats in 3, 12:
+        two, one = (best(partial(timed, repeats, workers))[0] for workers in (2, 1))
+        yield faster(f"`podom reproduce pendulum --runs {repeats}`: two workers, against one", two, one, 1.8)
     for repeats in 1, 6:
         with tempfile.TemporaryDirectory() as folder:
             yield memory(

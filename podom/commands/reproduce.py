@@ -1,6 +1,7 @@
 from collections.abc import Callable
 from enum import StrEnum
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -54,7 +55,9 @@ def reproduce(
 
 
 def _experiment(name: Experiment) -> Callable[..., Any]:
-    from learning.experiments import cancer, control, sparse_policy
+    """Only its own libraries are loaded."""
+    if name in (Experiment.cancer, Experiment.sparse_policy):
+        return import_module(f"learning.experiments.{name.name}").run
+    from learning.experiments import control
 
-    others = {"partial": control.run_partial, "cancer": cancer.run, "sparse-policy": sparse_policy.run}
-    return others.get(name, partial(control.run, name.value))  # type: ignore[return-value]
+    return control.run_partial if name is Experiment.partial else partial(control.run, name.value)

@@ -124,7 +124,7 @@ class Study:
         }
         for column, statement in statements.items():
             share, variants = own[column].mean(), ", ".join(map(str, ours[column]))
-            evidence = f"in {own[column].sum()} of {len(own)} seeds as specified; in {variants} with our variants, in order"
+            evidence = f"in {own[column].sum()} of {len(own)} seeds as specified; our variants: {variants}"
             yield Claim.of(statement, [share >= 0.8, share >= 0.2], evidence)
         counts = (self.dominance.loc[SPECIFIED].dominates * len(own)).round().astype(int)
         yield Claim.of(
