@@ -61,6 +61,9 @@ def _finished(
             for job in sorted(done, key=lambda job: job.exception() is not None):  # a failure loses no other
                 store.put(setting := running.pop(job), job.result())
                 yield setting
+    except KeyboardInterrupt:
+        wait(running, timeout=0.5)  # a pool that it broke would stumble over cancelled jobs
+        raise
     except BrokenExecutor:
         raise ValueError(
             "a worker died; finished runs are saved. A script must start a sweep under if __name__ == "

@@ -1,6 +1,8 @@
 """Sweeps: resuming, workers, a cluster on loopback, and the stored format."""
 
 import json
+import os
+import signal
 import sqlite3
 import subprocess
 import sys
@@ -51,6 +53,21 @@ def test_a_killed_sweep_resumes(podom, expected):
     assert 5 <= len(before) < len(expected)
     assert podom(f"{LINE} --workers 2").json["runs"] == expected
     assert (saved()[: len(before)], len(saved())) == (before, len(expected))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it signals a group of processes")
+def test_ctrl_c_stops_quietly(podom):
+    def as_in_a_terminal():
+        os.setsid()
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    command = [sys.executable, "-m", "podom", "reproduce", "partial", "--full", "--workers=1"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, preexec_fn=as_in_a_terminal) as process:
+        while not saved() and process.poll() is None:
+            time.sleep(0.01)
+        os.killpg(process.pid, signal.SIGINT)
+        assert b"Traceback" not in process.communicate(timeout=60)[1]
+    assert 0 < len(saved()) < 3000
 
 
 def test_a_cluster_gives_the_same(podom, expected):
