@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from mdp.arithmetic import to_floats
 from mdp.chains.sensitivity import CONDITION_NUMBERS
-from posets.drawing.canvas import ARROW, FONT_SIZE, LINE, P_COLOUR, Q_COLOUR, Picture, literal
+from posets.drawing.canvas import ARROW, FONT_SIZE, LINE, P_COLOUR, Q_COLOUR, Picture, literal, tidy
 from posets.text import label, listing
 
 if TYPE_CHECKING:
@@ -86,8 +86,7 @@ def draw_regret(result: "Regret") -> Figure:
     if result.regret is not None:
         keys[f"regret, {float(result.regret):.3g}"] = ax.axvline(float(result.regret), color=Q_COLOUR)
     ax.legend(keys.values(), keys, fontsize=FONT_SIZE, frameon=False, loc="lower right")
-    ax.set_title(f"Bounds on regret at a divergence of {result.kl:.3g}", loc="left")
+    tidy(ax, f"Bounds on regret at a divergence of {result.kl:.3g}")
     ax.margins(x=0.12)
     ax.invert_yaxis()
-    ax.spines[["top", "right"]].set_visible(False)
     return figure

@@ -63,7 +63,7 @@ def regret(mdp: MDP, target: Any, learned: Any, discount: Any = None, start: Any
     `start` defaults to that of the model. With a discount and neither, it is uniform. Without a discount it
     is needed only if a policy has several recurrent classes; if the learned one has, no bound is finite.
     """
-    given = _checked(mdp)._policy(target, "the target policy")
+    given = checked_model(mdp)._policy(target, "the target policy")
     learner = Learner(mdp, learned, discount, start, given.kind)
     kind, task, known, chain = learner.kind, learner.task, learner.advantages, mdp._chain(given, learner.kind)
     star, hat = (
@@ -88,7 +88,7 @@ def regret_bound(mdp: MDP, learned: Any, kl: float, discount: Any = None, start:
     """The bounds that hold for every target whose divergence from `learned` is at most `kl`, in nats."""
     if not isinstance(kl, Real | Decimal) or not float(kl) >= 0:
         raise ValueError(f"kl must be a number of at least 0, not {kl!r}")
-    learner = Learner(_checked(mdp), learned, discount, start, Kind.WHOLE)
+    learner = Learner(checked_model(mdp), learned, discount, start, Kind.WHOLE)
     if discount is None:
         learner.chain._need_one_class(
             "a bound on its regret", "; use a discount", "the learned policy's chain"
@@ -107,9 +107,9 @@ def allowed_divergence(
     if not isinstance(regret, Real | Decimal) or not float(regret) > 0:
         raise ValueError(f"regret must be a number above 0, not {regret!r}")
     if pilot is None:
-        spread = _widest_spread(_checked(mdp), read_discount(discount)[0])
+        spread = _widest_spread(checked_model(mdp), read_discount(discount)[0])
     else:
-        learner = Learner(_checked(mdp), pilot, discount, start, Kind.WHOLE)
+        learner = Learner(checked_model(mdp), pilot, discount, start, Kind.WHOLE)
         if learner.advantages is None:
             raise ValueError("the pilot policy has several recurrent classes; use a discount")
         spread = float(learner.advantages.spreads.max()) / float(learner.restart)
@@ -127,7 +127,7 @@ def _widest_spread(mdp: MDP, discount: Any) -> float:
     return float(np.ptp(task.rewards[task.available])) / mixing if mixing else math.inf
 
 
-def _checked(mdp: MDP) -> MDP:
+def checked_model(mdp: MDP) -> MDP:
     if not isinstance(mdp, MDP):
         raise ValueError(f"regret needs a model, MDP(transitions, rewards), not {type(mdp).__name__}")
     return mdp

@@ -22,6 +22,7 @@ from posets import Comparison, Poset, compare, families
 from posets.dominance.distributions import checked_order
 from posets.families import Family
 from posets.poset import check_poset
+from posets.progress import Progress
 
 Law = dict[Hashable, Any]
 
@@ -155,7 +156,7 @@ class OutcomeMDP:
         return Improvement(False, self._randomised(export(answer.policy)), comparison)
 
     def undominated_policies(
-        self, order: str | Family = "strong", visited_only: bool = False, progress: ranking.Progress = iter
+        self, order: str | Family = "strong", visited_only: bool = False, progress: Progress = iter
     ) -> list[Any]:
         """The deterministic policies that end and that no other such policy dominates, as action numbers.
 
@@ -170,7 +171,7 @@ class OutcomeMDP:
             for policy in policies[ranks == 1].tolist()
         ]
 
-    def action_ranks(self, order: str | Family = "strong", progress: ranking.Progress = iter) -> np.ndarray:
+    def action_ranks(self, order: str | Family = "strong", progress: Progress = iter) -> np.ndarray:
         """[state, action]: the best Pareto rank of a deterministic policy that takes it; 0 if none does."""
         policies, ranks = self._ranking(order, progress)
         table = np.zeros(self._choices.available.shape, int)
@@ -226,7 +227,7 @@ class OutcomeMDP:
         poset = self._poset if checked == "weak" else self._poset.dual()
         return families.members_of((poset.up_set([x]) for x in poset), poset) ^ (checked == "weak*")
 
-    def _ranking(self, order: str | Family, progress: ranking.Progress) -> ranking.Ranking:
+    def _ranking(self, order: str | Family, progress: Progress) -> ranking.Ranking:
         family = self._family(order)
         if (key := "" if family is None else family.tobytes().hex()) not in self._rankings:
             self._rankings[key] = ranking.rank_policies(self._exact, self._poset, family, progress)

@@ -132,7 +132,8 @@ def read_two_laws(
     for name in groups:
         masses = wide.to_integers(encode_masses(frame[name], whole=False).digits)
         law: dict[Hashable, Fraction] = defaultdict(Fraction)
+        total = sum(masses) or 1
         for point, mass in zip(points, masses, strict=True):
-            law[point] += Fraction(mass, sum(masses) or 1)
+            law[point] += Fraction(mass, total)
         laws.append(law)
     return laws

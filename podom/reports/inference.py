@@ -130,9 +130,10 @@ def _bootstrap_lines(found: Bootstrap) -> Iterator[str]:
         f"column, in the {found.order} order. These show how stable a verdict is, and are not p-values:"
     )
     rows = [["", "", *map(label, found.shares), "net dominance"]]
+    net = found.net_dominance
     for name, shares in found.shares.iterrows():
         cells = ("" if other == name else f"{share:.3f}" for other, share in shares.items())
-        rows.append(["", label(name), *cells, f"{found.net_dominance[name]: .3f}"])
+        rows.append(["", label(name), *cells, f"{net[name]: .3f}"])
     yield from output.aligned(rows)
 
 

@@ -58,5 +58,5 @@ def dominance_power(
         found.append(plan.run(Samples(poset._space, first, second, poset), random, iter).conclusion)
     established, refuted, undecided = (
         found.count(name) / runs for name in ("established", "refuted", "undecided")
-    )  # type: ignore[arg-type]
+    )
     return Power(established, refuted, undecided, runs)

@@ -41,9 +41,6 @@ class Samples(NamedTuple):
         p, q = (Masses(wide.from_integers(counts)) for counts in (self.p, self.q))
         return Problem.of(self.space, p, q, Fraction(0), self.names)
 
-    def converse(self) -> "Samples":
-        return self._replace(p=self.q, q=self.p, names=self.names[::-1])
-
 
 def read_samples(p: Any, q: Any, poset: Poset | None, maximize: Maximize) -> Samples:
     """Counts as `dominates` takes them or, without a poset, rows of points."""

@@ -78,11 +78,9 @@ class DivergenceBound:
         The demonstrations' states must come from the expert's stationary law or, with a discount, its
         discounted occupancy.
         """
-        from mdp import MDP, regret_bound
+        from mdp.control.regret import checked_model, regret_bound
 
-        if not isinstance(mdp, MDP):
-            raise ValueError(f"regret needs a model, MDP(transitions, rewards), not {type(mdp).__name__}")
-        choices = read_choices(features, None, len(mdp.actions))
+        choices = read_choices(features, None, len(checked_model(mdp).actions))
         shape, needed = (
             (*choices.available.shape, choices.n_features),
             (*mdp.available.shape, len(self.weights)),
