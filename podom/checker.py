@@ -82,15 +82,14 @@ class Axis:
 
     def __init__(self, size: int, edges: list[Any] | None = None) -> None:
         self.size, self.edges = size, None if edges is None else {(a, b) for a, b in edges}
-        self.steps: list[tuple[int, int]] = []  # the edges, lower ones first
         self._under: list[int] = []
-        if self.edges:
-            _require(_are_below(chain(*self.edges), size), "an edge names an unknown level")
-            order: TopologicalSorter[int] = TopologicalSorter()  # a cycle is a ValueError
-            for lower, upper in self.edges:
-                order.add(upper, lower)
-            place = {level: place for place, level in enumerate(order.static_order())}
-            self.steps = sorted(self.edges, key=lambda edge: place[edge[0]])
+        _require(_are_below(chain(*self.edges or ()), size), "an edge names an unknown level")
+        order: TopologicalSorter[int] = TopologicalSorter()  # a cycle is a ValueError
+        for lower, upper in self.edges or ():
+            order.add(upper, lower)
+        ascending = dict.fromkeys(chain(order.static_order(), () if edges is None else range(size)))
+        self.ascending = {level: place for place, level in enumerate(ascending)}
+        self.steps = sorted(self.edges or (), key=lambda edge: self.ascending[edge[0]])  # lower ones first
 
     def dual(self) -> "Axis":
         """The reverse order, with level k renamed size - 1 - k."""
@@ -110,24 +109,29 @@ class Axis:
             return lower <= upper
         if lower == upper or (lower, upper) in self.edges:
             return True
-        self._under = self._under or self.spread(self._own_bits())
-        return bool(self._under[upper] >> lower & 1)
+        self._under = self._under or self.spread(self._own_bits(self.ascending))
+        return bool(self._under[upper] >> self.ascending[lower] & 1)
 
     def sum_upward(self, slabs: list[list[int]]) -> list[list[int]]:
         """For each level, the cell-by-cell sum of the slabs at or above it."""
         if self.edges is None:
             return list(accumulate(slabs[::-1], lambda a, b: list(map(add, a, b))))[::-1]
-        lines, flags = list(zip(*slabs, strict=True)), bytes.maketrans(b"01", b"\0\1")
-        # Written in binary, a bitset of the dual lists the levels of this axis from 0 up.
-        above = (
-            f"{bits:0{self.size}b}".encode().translate(flags)
-            for bits in self.dual().spread(self._own_bits())[::-1]
-        )
-        return [[sum(compress(line, chosen)) for line in lines] for chosen in above]
+        # Listed from worse to better, the levels above one mostly come in a few runs.
+        totals = [
+            [0, *accumulate(line[level] for level in self.ascending)] for line in zip(*slabs, strict=True)
+        ]
+        marks, sums = self._own_bits(reversed(self.ascending)), []
+        for lower, upper in reversed(self.steps):
+            marks[lower] |= marks[upper]
+        for bits in marks:
+            runs = [run.span() for run in re.finditer("11*", f"{bits:0{self.size}b}")]
+            sums.append([sum(total[end] - total[start] for start, end in runs) for total in totals])
+        return sums
 
-    def _own_bits(self) -> list[int]:
+    def _own_bits(self, levels: Iterable[int]) -> list[int]:
+        """Bit k for the k-th of the levels."""
         _require(self.size <= MAX_CLOSURE, f"an axis with edges has over {MAX_CLOSURE:,} levels", TooLarge)
-        return [1 << level for level in range(self.size)]
+        return [1 << k for k, _ in sorted(enumerate(levels), key=itemgetter(1))]
 
 
 def _read_points(described: list[Any], lists: list[list[Any]]) -> tuple[list[Axis], list[list[Point]]]:

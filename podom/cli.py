@@ -2,7 +2,10 @@
 
 import gc
 import io
+import os
 import sys
+import threading
+from typing import Annotated
 
 import typer
 
@@ -17,6 +20,8 @@ from podom.commands.reproduce import reproduce
 from podom.commands.stationary import stationary
 from podom.output import show
 
+INTERRUPTED = 130  # the status that typer gives Ctrl-C
+
 app = typer.Typer(
     help="Certified dominance for outcomes that do not fit on one scale; Markov chains, regret, and policies "
     "learned from demonstrations.",
@@ -29,12 +34,35 @@ for command in compare, check, rank, hasse, stationary, regret, fit, bound, repr
     app.command()(command)
 
 
+def _show_version(is_wanted: bool) -> None:
+    if is_wanted:
+        from importlib.metadata import version
+
+        show([f"podom {version('podom')}"])
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
 def main() -> None:
     # The process is short, and looking for garbage among all that it imports takes a fifth of it.
     gc.disable()
     sys.set_int_max_str_digits(0)  # exact gaps can be long
     try:
         run(sys.argv[1:])
+    except SystemExit as stop:
+        if stop.code == INTERRUPTED:  # Python would wait for any compiled loop that is still running
+            deadline = threading.Timer(0.5, os._exit, [INTERRUPTED])
+            deadline.daemon = True
+            deadline.start()
+        raise
     finally:
         gc.freeze()
 

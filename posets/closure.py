@@ -13,6 +13,7 @@ from posets.kernels import Flags, Indices, Ints, kernel
 
 MAX_CLOSURE = 1 << 16  # elements whose whole relation may be held at once
 BLOCK_BITS = 1 << 32
+_NARROW = 2048  # targets; where arcs are short, few nodes lie among them
 
 
 def check_size(size: int, job: str, advice: str = "") -> None:
@@ -33,32 +34,38 @@ def reach(graph: Graph, targets: Sequence[int]) -> list[int]:
 
 def reduction(graph: Graph) -> Graph:
     """The graph without the arcs that other arcs imply: its Hasse diagram."""
-    # Only an arc that skips a layer can be implied.
-    doubtful = np.zeros(graph.size, bool)
-    doubtful[graph.upper[graph.depths[graph.lower] - graph.depths[graph.upper] > 1]] = True
-    implied = np.zeros(len(graph.upper), bool)
-    for targets in _blocks(graph.order[doubtful[graph.order]], graph.size):
-        place = np.full(graph.size, -1)
+    # Only an arc that skips a layer can be implied, and only by nodes that come between its ends.
+    skips = graph.depths[graph.lower] - graph.depths[graph.upper] > 1
+    earliest = np.full(graph.size, graph.size, np.int32)
+    np.minimum.at(earliest, graph.upper[skips], graph.position[graph.lower[skips]])
+    implied, place = np.zeros(len(graph.upper), bool), np.full(graph.size, -1)
+    for targets in _blocks(graph.order[earliest[graph.order] < graph.size], graph.size, _NARROW):
+        between = graph.order[earliest[targets].min() : graph.position[targets[-1]]]
+        above = np.zeros((len(between), words_for(len(targets))), np.int64)
         place[targets] = np.arange(len(targets))
-        earlier = graph.order[: graph.position[targets[-1]]]
-        _flag_implied(
-            graph.up, earlier, place, np.zeros((graph.size, words_for(len(targets))), np.int64), implied
-        )
+        _flag_implied(graph.up, between, graph.position, place, above, implied)
+        place[targets] = -1
     return Graph(graph.size, graph.lower[~implied], graph.upper[~implied])
 
 
 @kernel
-def _flag_implied(up: Arcs, order: Indices, place: Ints, above: Ints, implied: Flags) -> None:
+def _flag_implied(
+    up: Arcs, nodes: Indices, position: Indices, place: Ints, above: Ints, implied: Flags
+) -> None:
     """Fill `above` with the targets strictly above each node; an arc to one found there first is implied."""
-    for node in order[::-1]:
+    for row in range(len(nodes) - 1, -1, -1):
+        node, own = nodes[row], above[row]
         for arc in range(up.start[node], up.start[node + 1]):
-            for word in range(above.shape[1]):
-                above[node, word] |= above[up.head[arc], word]
+            later = row + position[up.head[arc]] - position[node]
+            if later < len(nodes):
+                inherited = above[later]
+                for word in range(len(own)):
+                    own[word] |= inherited[word]
         for arc in range(up.start[node], up.start[node + 1]):
             target = place[up.head[arc]]
             if target >= 0:
-                implied[arc] = above[node, target >> 6] & bit(target)
-                above[node, target >> 6] |= bit(target)
+                implied[arc] |= own[target >> 6] & bit(target) != 0
+                own[target >> 6] |= bit(target)
 
 
 def induced(graph: Graph, nodes: Ints) -> Graph:
@@ -108,6 +115,6 @@ def _covers(above: list[int], nodes: Ints) -> Graph:
     return Graph(len(nodes), nodes[lower], nodes[upper])
 
 
-def _blocks(targets: Ints | Indices, size: int) -> Iterator[list[int]]:
-    step = BLOCK_BITS // max(size, 1)
+def _blocks(targets: Ints | Indices, size: int, most: int = MAX_CLOSURE) -> Iterator[list[int]]:
+    step = min(BLOCK_BITS // max(size, 1), most)
     return (targets[first : first + step].tolist() for first in range(0, len(targets), step))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from posets.kernels import Flags, Indices, Ints, Offsets, kernel
+from posets.kernels import Flags, Indices, Ints, Offsets, interruptible, kernel
 
 
 class Arcs(NamedTuple):
@@ -79,6 +79,13 @@ class Graph:
         _close_upward(self.up, self.order, inside)
         return inside
 
+    def leads(self, lower: int, upper: int) -> bool:
+        """Whether a path goes from one node up to the other."""
+        between = max(self.position[upper] - self.position[lower] + 1, 1)
+        return _find_path(
+            self.up, self.position, lower, upper, np.zeros(between, bool), np.empty(between, np.int64)
+        )
+
     def exits(self, inside: Flags) -> Ints:
         """The arcs that leave a set. An increasing set has none."""
         return np.flatnonzero(inside[self.lower] & ~inside[self.upper])
@@ -134,6 +141,19 @@ def _close_upward(up: Arcs, order: Indices, inside: Flags) -> None:
 
 
 @kernel
+def _find_path(up: Arcs, position: Indices, lower: int, upper: int, seen: Flags, stack: Ints) -> bool:
+    stack[0], height = lower, 1
+    while height and stack[height - 1] != upper:
+        height -= 1
+        node = stack[height]
+        for above in up.head[up.start[node] : up.start[node + 1]]:
+            ahead = position[above] - position[lower]
+            if ahead < len(seen) and not seen[ahead]:
+                stack[height], seen[ahead], height = above, True, height + 1
+    return height > 0
+
+
+@kernel
 def _cover_by_paths(up: Arcs, order: Indices, taken: Flags, paths: Arcs) -> int:
     count = length = 0
     for first in order:
@@ -151,6 +171,7 @@ def _cover_by_paths(up: Arcs, order: Indices, taken: Flags, paths: Arcs) -> int:
     return count
 
 
+@interruptible
 @kernel
 def _add_up_paths(
     down: Arcs, paths: Arcs, values: Ints, sums: Ints, running: Ints, seen: Indices, stack: Indices

@@ -9,10 +9,13 @@ import functools
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+
+from posets.cores import on_cores
 
 Ints = NDArray[np.int64]
 Indices = NDArray[np.int32]
@@ -20,7 +23,7 @@ Offsets = NDArray[np.uint32]  # as indices, they spare numba its test for a nega
 Flags = NDArray[np.bool_]
 Floats = NDArray[np.float64]
 
-SMALL_ARRAY = 2048
+SMALL_ARRAY, LARGE_ARRAY = 2048, 1 << 17
 _interpreter_seconds_left = 0.3  # about what loading numba costs; past that, it has paid for itself
 _compiled: dict[Callable[..., Any], Callable[..., Any]] = {}
 _compiling = threading.Lock()
@@ -56,6 +59,27 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
     return run
 
 
+def interruptible(function: Callable[P, R]) -> Callable[P, R]:
+    """Mark compiled work that takes seconds on large arrays, so that Ctrl-C need not wait for it."""
+
+    @functools.wraps(function)
+    def run(*args: P.args, **kwargs: P.kwargs) -> R:
+        [result] = on_cores(lambda _: function(*args, **kwargs), [None], _largest(args) >= LARGE_ARRAY)
+        return result
+
+    return run
+
+
+def jit(function: Callable[P, R], **options: Any) -> Callable[P, R]:
+    """Without its runtime numba counts no references, which would cost more than the work itself."""
+    from numba import njit
+
+    compiled = njit(nogil=True, _nrt=False, **options)(function)
+    with suppress(RuntimeError):  # neither the package's folder nor the user's cache can be written to
+        compiled.enable_caching()
+    return compiled
+
+
 def _largest(argument: object) -> int:
     if isinstance(argument, tuple):
         return max(map(_largest, argument))
@@ -63,10 +87,8 @@ def _largest(argument: object) -> int:
 
 
 def _compile(function: Callable[P, R]) -> Callable[P, R]:
-    from numba import njit
     from numba.extending import register_jitable
 
-    # Without its runtime numba counts no references, which would cost more than the work itself.
     while _unregistered:
         register_jitable(_nrt=False, forceinline=True)(_unregistered.pop())
-    return njit(cache=True, nogil=True, _nrt=False)(function)
+    return jit(function)

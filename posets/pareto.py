@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from posets.kernels import Ints
+from posets.kernels import Ints, interruptible
 from posets.points import EXACT_IN_FLOAT, Maximize, columns_of, directions, numeric_axis
 
 
@@ -25,7 +25,7 @@ def pareto_ranks(points: Any, maximize: Maximize = True) -> Ints:
     for cost, column, flag in zip(costs.T, columns, directions(maximize, len(columns)), strict=True):
         np.multiply(_as_finite_floats(column), -1.0 if flag else 1.0, out=cost)
     costs += 0.0  # turns -0.0 into 0.0
-    return np.add(moocore.pareto_rank(costs), 1, dtype=np.int64)
+    return np.add(interruptible(moocore.pareto_rank)(costs), 1, dtype=np.int64)
 
 
 def _as_finite_floats(column: np.ndarray) -> np.ndarray:

@@ -250,7 +250,7 @@ class Poset:
             return bool(self._graph.position[lower] <= self._graph.position[upper])
         if len(self) <= MAX_CACHED_CLOSURE:
             return bool(self._above[lower] >> upper & 1)
-        return bool(self._graph.up_closure([lower])[upper])
+        return self._graph.leads(lower, upper)
 
     def _node(self, element: Hashable) -> int:
         try:

@@ -35,7 +35,7 @@ def open_store(file: File, kind: str) -> Iterator[Store]:
     """Each `put` is its own transaction, so a process may be killed at any time."""
     try:
         with closing(
-            sqlite3.connect(os.path.abspath(file) if file else ":memory:", 60, isolation_level=None)
+            sqlite3.connect(os.path.abspath(file) if file else ":memory:", timeout=60, isolation_level=None)
         ) as database:
             database.executescript("PRAGMA trusted_schema = OFF; BEGIN IMMEDIATE")
             if not database.execute("SELECT 1 FROM sqlite_master").fetchone():

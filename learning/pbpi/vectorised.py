@@ -5,24 +5,27 @@ A test for division by zero, or a call to the library's exp or sin, would preven
 """
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from posets.kernels import jit
+
 Singles = NDArray[np.float32]
 F = TypeVar("F", bound=Callable[..., Any])
 f32: Any = np.float32  # a bare literal would widen the arithmetic to float64
 u32: Any = np.uint32  # as an index, it spares numba its test for a negative one
+_OPTIONS = {"error_model": "numpy", "fastmath": {"contract"}}
 
 
 def loop(function: F) -> F:
-    return njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"}, _nrt=False)(function)
+    return cast(F, jit(function, **_OPTIONS))
 
 
 def inline(function: F) -> F:
-    return njit(error_model="numpy", fastmath={"contract"}, _nrt=False, forceinline=True)(function)
+    return njit(_nrt=False, forceinline=True, **_OPTIONS)(function)
 
 
 @inline

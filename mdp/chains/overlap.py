@@ -1,7 +1,5 @@
 """The two rows of a matrix that have least in common, which give its ergodic coefficient."""
 
-import os
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -9,6 +7,7 @@ import numpy as np
 from mdp import matrices
 from mdp.matrices import Matrix
 from mdp.solvers.system import TooLarge
+from posets.cores import on_cores
 from posets.kernels import Floats, inline, kernel
 
 MAX_SPARSE_WORK = 2_000_000_000
@@ -46,8 +45,7 @@ def _dense_pair(matrix: Floats) -> tuple[int, int]:
         row, partner = divmod(int(overlaps.argmin()), partners.shape[1])
         return overlaps[row, partner], row, low + partner
 
-    with ThreadPoolExecutor(os.cpu_count()) as cores:
-        _, first, second = min((cores.map if size > 4 * _TILE else map)(best_in_tile, range(0, width, _TILE)))
+    _, first, second = min(on_cores(best_in_tile, range(0, width, _TILE), size > 4 * _TILE))
     return first if first < size else 0, second if second < size else 0
 
 

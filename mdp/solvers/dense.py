@@ -5,7 +5,7 @@ from scipy.linalg import solve_triangular
 
 from mdp.solvers import gth
 from mdp.solvers.system import System
-from posets.kernels import Floats, kernel
+from posets.kernels import Floats, interruptible, kernel
 
 
 def stationary(rates: Floats) -> Floats | None:
@@ -48,6 +48,7 @@ def _factorised(rates: Floats) -> Floats:
     return rates
 
 
+@interruptible
 @kernel
 def _eliminate(rates: Floats, size: int, blas: gth.Blas) -> None:
     gth.eliminate(rates, size, size - 1, blas)

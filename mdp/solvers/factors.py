@@ -8,7 +8,7 @@ from mdp.solvers import gth
 from mdp.solvers.extended import ZERO_POWER, Extended, plus, settled
 from mdp.solvers.fronts import Fronts, Plan
 from posets.graph import Arcs
-from posets.kernels import Floats, Indices, Ints, Offsets, inline, kernel
+from posets.kernels import Floats, Indices, Ints, Offsets, inline, interruptible, kernel
 
 
 class Rates(NamedTuple):
@@ -51,6 +51,7 @@ def factorise(rates: Rates, plan: Plan, extended: bool, both: bool) -> tuple[Tri
     return inward, onward
 
 
+@interruptible
 @kernel
 def _factorise(
     rates: Rates,

@@ -92,7 +92,7 @@ def _read_market(data: bytes, path: str) -> Any:
                 f"it declares {rows:,} states and {entries:,} entries; the limits are {MAX_SPARSE_STATES:,}, "
                 f"{MAX_SPARSE_ENTRIES:,} and what the file holds"
             )
-        return csr_array(mmread(io.BytesIO(data + b"\n")), dtype=float)
+        return csr_array(mmread(io.BytesIO(data + b"\n"), spmatrix=False), dtype=float)
     except (OverflowError, ValueError) as error:
         raise ValueError(f"{path} cannot be read as Matrix Market: {error}") from None
 

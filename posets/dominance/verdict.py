@@ -1,7 +1,6 @@
 """The results of a comparison, with their evidence."""
 
 from collections.abc import Hashable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
+from posets.cores import on_cores
 from posets.dominance import certificate
 from posets.dominance.coupling import moves
 from posets.dominance.orders import Evidence, Order, find_evidence
@@ -150,11 +150,8 @@ class Comparison:
 
     @classmethod
     def on(cls, problem: Problem, order: Order) -> "Comparison":
-        if len(problem.space) < MIN_FOR_THREADS:
-            return cls(Verdict.on(problem, order), Verdict.on(problem.converse(), order))
-        with ThreadPoolExecutor(1) as other_core:
-            backward = other_core.submit(Verdict.on, problem.converse(), order)
-            return cls(Verdict.on(problem, order), backward.result())
+        claims, is_large = [problem, problem.converse()], len(problem.space) >= MIN_FOR_THREADS
+        return cls(*on_cores(lambda claim: Verdict.on(claim, order), claims, is_large))
 
     @property
     def relation(self) -> Relation:

@@ -1,13 +1,11 @@
 """Resamples in batches on all cores. Each batch has its own seed, so the cores do not affect the result."""
 
-import os
-from collections import deque
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
 
+from posets.cores import on_cores
 from posets.progress import Progress
 
 MAX_RESAMPLES = 10**8
@@ -28,13 +26,4 @@ def add_up(
     def run(start: int) -> Any:
         return work(min(batch, resamples - start), np.random.default_rng([seed, start]))
 
-    if len(starts) == 1:
-        return run(0)
-    total, cores = 0, os.cpu_count() or 1
-    under_way: deque[Future[Any]] = deque()
-    with ThreadPoolExecutor(cores) as threads:
-        for start in progress(starts):
-            under_way.append(threads.submit(run, start))
-            if len(under_way) > cores:
-                total += under_way.popleft().result()
-        return sum((job.result() for job in under_way), total)
+    return sum(on_cores(run, progress(starts))) if len(starts) > 1 else run(0)

@@ -2,60 +2,95 @@
 
 import numpy as np
 
-from posets.kernels import Flags, Indices, Ints, kernel
+from posets.bits import bit, words_for
+from posets.kernels import Flags, Indices, Ints, inline, kernel
 from posets.space import Space
 
-_LEAF = 8  # points
+_BLOCK, _AT_ONCE = 2048, 1024  # points in a bitset, and corners whose bitsets stay in the cache
 
 
 def related_mass(space: Space, masses: Ints, wanted: Flags, upward: bool) -> Ints:
     """For each wanted point, the mass at or above it, or at or below it."""
     if len(space.axes) == 1 and (graph := space.axes[0].graph) is not None:
         return (graph if upward else graph.dual).up_sums(masses[:, np.newaxis])[:, 0]
-    # Neighbours in Z-order fill small boxes, which mostly lie wholly inside an orthant or outside it.
-    numbers, ranks = space.cloud.numbers, space.cloud.ranks * (1 if upward else -1)
-    held, asked = np.flatnonzero(masses[numbers]), np.flatnonzero(wanted[numbers])
-    places = np.arange(_LEAF << (-(-len(held) // _LEAF) - 1).bit_length())
-    padded = held[np.minimum(places, len(held) - 1)]
-    points, weights = ranks[padded], masses[numbers[padded]] * (places < len(held))
-    lows, highs = _tree(points, np.minimum), _tree(points, np.maximum)
-    found, sums = np.zeros(len(asked), np.int64), np.zeros_like(masses)
-    _search(ranks[asked], points, weights, lows, highs, _tree(weights, np.add), found)
-    sums[numbers[asked]] = found
+    tops = space.ranks.max(axis=0)
+    columns = (tops - space.ranks if upward else space.ranks).T[np.argsort(tops)]  # now the sums go downward
+    return (_by_halving if len(columns) <= 3 else _by_bitsets)(columns, masses, wanted)
+
+
+def _by_halving(columns: Indices, masses: Ints, wanted: Flags) -> Ints:
+    """Sweep along z with a Fenwick tree over y, once for each binary digit of x.
+
+    Two values of x are told apart by the first digit in which they differ, or else are equal.
+    """
+    x, y, z = np.pad(columns, [(3 - len(columns), 0), (0, 0)])
+    order = np.lexsort((x, y, z))
+    sums, tree = np.zeros_like(masses), np.zeros(y.max() + 2, np.int64)
+    rows = np.column_stack([x, y + 1, masses, wanted, sums, np.arange(len(x))])[order]
+    for digit in reversed(range(int(x.max()).bit_length())):
+        _sweep(rows, digit + 1, 1 << digit, tree)
+        is_high = rows[:, 0] >> digit & 1 == 1  # each group stays together, and in order
+        rows = np.take(rows, np.append(np.flatnonzero(~is_high), np.flatnonzero(is_high)), axis=0)
+    _sweep(rows, 0, 0, tree)
+    sums[rows[:, 5]] = rows[:, 4]
     return sums
 
 
-def _tree(values: np.ndarray, merge: np.ufunc) -> np.ndarray:
-    """Node k has the children 2k and 2k + 1."""
-    levels = [merge.reduce(values.reshape(-1, _LEAF, *values.shape[1:]), axis=1)]
-    while len(levels[-1]) > 1:
-        levels.append(merge(levels[-1][::2], levels[-1][1::2]))
-    return np.concatenate([levels[-1], *levels[::-1]])
-
-
 @kernel
-def _search(
-    corners: Indices, points: Indices, weights: Ints, lows: Indices, highs: Indices, totals: Ints, found: Ints
-) -> None:
-    leaves = len(lows) // 2
-    for k in range(len(corners)):
-        corner, node, total = corners[k], 1, 0
-        while node:
-            low, high, is_inside, may_reach = lows[node], highs[node], True, True
-            for axis in range(len(corner)):
-                is_inside &= low[axis] >= corner[axis]
-                may_reach &= high[axis] >= corner[axis]
-            total += totals[node] * is_inside
-            if may_reach and not is_inside:
-                if node < leaves:
-                    node *= 2
-                    continue
-                for other in range(_LEAF * (node - leaves), _LEAF * (node - leaves + 1)):
-                    point, is_above = points[other], True
-                    for axis in range(len(corner)):
-                        is_above &= point[axis] >= corner[axis]
-                    total += weights[other] * is_above
-            while node & 1:
-                node >>= 1
-            node += node > 0
-        found[k] = total
+def _sweep(rows: Ints, shift: int, flag: int, tree: Ints) -> None:
+    """In each group of equal `x >> shift`, those with the flag collect the mass of those without."""
+    first = 0
+    for row in range(len(rows) + 1):
+        if row == len(rows) or rows[row, 0] >> shift != rows[first, 0] >> shift:
+            for earlier in range(first, row):
+                _clear(tree, rows[earlier, 1])
+            first = row
+        if row == len(rows):
+            break
+        if rows[row, 2] and not rows[row, 0] & flag:
+            node = rows[row, 1]
+            while node < len(tree):
+                tree[node] += rows[row, 2]
+                node += node & -node
+        if rows[row, 3] and rows[row, 0] & flag == flag:
+            node = rows[row, 1]
+            while node:
+                rows[row, 4] += tree[node]
+                node &= node - 1
+
+
+@inline
+def _clear(tree: Ints, node: int) -> None:
+    while node < len(tree) and tree[node]:
+        tree[node] = 0
+        node += node & -node
+
+
+def _by_bitsets(columns: Indices, masses: Ints, wanted: Flags) -> Ints:
+    """Each binary digit of the masses is a set of points, which is counted a block at a time."""
+    order, sums = np.argsort(columns[-1], kind="stable"), np.zeros_like(masses)
+    asked = order[wanted[order]]
+    corners = np.take(columns, asked, axis=1)
+    for digit in range(int(masses.max()).bit_length()):
+        members = order[masses[order] >> digit & 1 == 1]
+        for low in range(0, len(members), _BLOCK):
+            block = columns[:, members[low : low + _BLOCK]]
+            first = np.searchsorted(corners[-1], block[-1, 0])
+            sums[asked[first:]] += _count_below(block, corners[:, first:]) << digit
+    return sums
+
+
+def _count_below(block: Indices, corners: Indices) -> Ints:
+    size, found = block.shape[1], np.zeros(corners.shape[1], np.int64)
+    tables = []
+    for values, limits in zip(block, corners, strict=True):
+        lowest, members = np.zeros((size + 1, words_for(size)), np.int64), np.argsort(values)
+        lowest[np.arange(size) + 1, members >> 6] = bit(members)  # type: ignore[arg-type]
+        how_many = np.bincount(values, minlength=limits.max(initial=0) + 1).cumsum()
+        tables.append((np.bitwise_or.accumulate(lowest).view(np.uint64), np.take(how_many, limits)))
+    for low in range(0, len(found), _AT_ONCE):
+        below, *others = (np.take(sets, rows[low : low + _AT_ONCE], axis=0) for sets, rows in tables)
+        for other in others:
+            below &= other
+        found[low : low + _AT_ONCE] = np.bitwise_count(below).sum(axis=1, dtype=np.uint16)
+    return found

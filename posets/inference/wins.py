@@ -1,7 +1,6 @@
 """Win ratio, net benefit and the probability of a more desirable outcome (DOOR)."""
 
 import math
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from statistics import NormalDist
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from posets import arguments
+from posets.cores import on_cores
 from posets.inference.samples import Samples, read_samples
 from posets.inference.sums import related_mass
 from posets.kernels import Ints
@@ -123,11 +123,9 @@ def _strictly_related(samples: Samples) -> Ints:
         for own, other in ((samples.p, samples.q), (samples.q, samples.p))
     ]
 
-    def count(upward: bool, own: Ints, other: Ints) -> Ints:
+    def count(side: tuple[bool, Ints, Ints]) -> Ints:
+        upward, own, other = side
         return related_mass(samples.space, own, other > 0, upward) - own
 
-    with ThreadPoolExecutor(len(sides)) as threads:
-        found = list(
-            (threads.map if len(samples.p) > _WORTH_THREADS else map)(count, *zip(*sides, strict=True))
-        )
+    found = list(on_cores(count, sides, len(samples.p) > _WORTH_THREADS))
     return np.reshape(found, (2, 2, -1)).transpose(0, 2, 1)

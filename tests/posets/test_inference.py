@@ -189,9 +189,17 @@ def test_published_win_statistics():
     assert (found.wins, found.losses, found.ties, found.door) == (1942, 518, 400, pytest.approx(1071 / 1430))
 
 
-@given(seeds, st.integers(1, 4), st.sampled_from([2, 5, 1000]))
+@given(seeds, st.integers(1, 6), st.sampled_from([2, 5, 1000]))
 def test_wins_are_those_of_all_pairs(each_way, seed, dimensions, levels):
-    x, y = np.split(np.random.default_rng(seed).integers(0, levels, (45, dimensions)), [19])
+    assert_wins(*np.split(np.random.default_rng(seed).integers(0, levels, (45, dimensions)), [19]))
+
+
+@pytest.mark.parametrize(("dimensions", "levels"), [(2, 10**6), (3, 40), (3, 10**6), (4, 12), (5, 10**6)])
+def test_wins_of_thousands(dimensions, levels):
+    assert_wins(*np.split(np.random.default_rng(0).integers(0, levels, (5500, dimensions)), [3000]))
+
+
+def assert_wins(x, y):
     above, below = (x[:, None] >= y).all(axis=2), (x[:, None] <= y).all(axis=2)
     found = win_statistics(x, y)
     assert (found.wins, found.losses, found.ties) == (

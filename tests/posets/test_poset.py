@@ -120,12 +120,14 @@ def test_points_are_ordered_coordinatewise(pair, data):
     assert_order_is(poset, lambda a, b: oracles.leq(signs * a, signs * b))
 
 
-def test_closure_in_blocks_gives_the_same_answers(monkeypatch):
+def test_closure_in_blocks_gives_the_same_answers(each_way, monkeypatch):
+    monkeypatch.setattr("posets.poset.MAX_CACHED_CLOSURE", 0)
     monkeypatch.setattr(closure, "BLOCK_BITS", 200 * 16)
     edges = np.sort(np.random.default_rng(0).integers(0, 200, (900, 2))).tolist()
     order = oracles.Order(200, [(a, b) for a, b in edges if a != b])
     poset = poset_of(order)
     assert set(poset.covers()) == set(nx.transitive_reduction(order.strict).edges)
+    assert_order_is(poset, lambda a, b: (a, b) in order.pairs)
     assert_order_is(poset.restrict(range(0, 200, 3)), lambda a, b: (a, b) in order.pairs)
 
 

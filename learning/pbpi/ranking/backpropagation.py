@@ -6,7 +6,7 @@ import numpy as np
 
 from learning.pbpi.ranking.problems import Problem
 from learning.pbpi.vectorised import Singles, f32, inline, loop, sigmoid
-from posets.kernels import Floats, Ints
+from posets.kernels import Floats, Ints, interruptible
 
 EPOCHS, RATE, MOMENTUM, START = 500, 0.3, 0.2, 0.05
 _AT_ONCE = 1 << 24  # numbers in the examples of all lanes
@@ -57,6 +57,7 @@ def _train_group(
     return hidden, output
 
 
+@interruptible
 @loop
 def _train(
     inputs: Singles, targets: Singles, busy: Ints, first: Singles, second: Singles, work: Singles

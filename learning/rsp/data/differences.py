@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from learning.cores import in_shares
 from learning.rsp.data.softmax import Response, Tally, respond, respond_in
+from posets.cores import in_shares
 from posets.kernels import Floats, Ints, Offsets, inline, kernel
 
 _DENSE_ENOUGH = 0.1  # the share of entries from which BLAS beats a sparse product

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from learning.cores import in_shares
 from learning.rsp.data.softmax import Tally
+from posets.cores import in_shares
 from posets.kernels import Floats, Ints, kernel
 
 _BLOCK = 1 << 17  # entries of the Hessian's factor that are held at once
