@@ -67,7 +67,10 @@ def save_table(rows: Iterable[Sequence[str]], path: Path) -> None:
     """A spreadsheet would run a cell such as =1+1; a leading apostrophe keeps it text."""
     with whole_file(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows(
-            [f"'{cell}" if _FORMULA.match(cell) else cell for cell in row] for row in rows
+            [f"'{cell}" if _FORMULA.match(cell) else cell for cell in row]
+            if any(map(_FORMULA.match, row))
+            else row
+            for row in rows
         )
 
 

@@ -73,7 +73,10 @@ class MarkovChain:
 
     def periods(self) -> list[int]:
         """The period of each recurrent class."""
-        return structure.periods(self._moves.matrix, self._run.recurrent, self._run.class_of)
+        run = self._run
+        if all(self._moves.stay[states].any() for states in run.recurrent):
+            return [1] * len(run.recurrent)
+        return structure.periods(self._moves.matrix, run.recurrent, run.class_of)
 
     def period(self) -> int:
         """The least common multiple of the periods."""

@@ -23,7 +23,7 @@ def may_stay_exact(states: int, numbers: Iterable[Any]) -> bool:
 
 def is_usable(number: Any) -> bool:
     """Present, and well within the range of floats."""
-    return number is not None and -(10**300) < number < 10**300
+    return number is not None and -1e300 < number < 1e300
 
 
 def as_numbers(numbers: Iterable[Any], exact: bool) -> np.ndarray:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from podom.reading import source
@@ -55,9 +55,10 @@ def _split(data: bytes, separator: str) -> Iterator[list[str]]:
 
 def _counts(row: list[str]) -> tuple[int, int]:
     """How many of a row's outer cells are numbers, and how many are words."""
-    cells = [cell for cell in row if cell.strip(" -\u2013")]
-    cells = cells if len(cells) <= 2 * _SAMPLE else cells[:_SAMPLE] + cells[-_SAMPLE:]
-    kinds = [looks_like_number(cell) or cell.lower() in MISSING for cell in map(tidy, cells)]
+    places = range(len(row))
+    ends = (islice((k for k in side if row[k].strip(" -\u2013")), _SAMPLE) for side in (places, places[::-1]))
+    cells = [tidy(row[place]) for place in set(chain(*ends))]
+    kinds = [looks_like_number(cell) or cell.lower() in MISSING for cell in cells]
     return sum(kinds), len(kinds) - sum(kinds)
 
 
@@ -96,7 +97,7 @@ def _arranged(header: list[str], body: list[list[str]], numbers: list[int], path
     if _filled(header) >= len(body) and all(len(row) > len(header) and not row[-1].strip() for row in body):
         body = [row[:-1] for row in body]  # a separator after the last number
     size, width = len(body), max(map(len, body))
-    body = [row + [""] * (width - len(row)) for row in body]
+    body = [row + [""] * (width - len(row)) if len(row) < width else row for row in body]
     worded = [column for column in range(width) if _has_words(body, column)]
     header = _over_columns(list(map(tidy, header)), width, size)
     columns = [column for column in range(width) if column not in worded and not _is_total(header[column])]

@@ -19,6 +19,7 @@ def _pattern(mark: str, thousands: str) -> re.Pattern[str]:
 
 
 _PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+_BARE = {mark: re.compile(rf"-?\d+(?:[{mark}]\d+)?(?:[eE][+-]?\d{{1,3}})?") for mark in ".,"}
 _TO_PLAIN = {".": str.maketrans("", "", "," + _SPACERS), ",": str.maketrans(",", ".", "." + _SPACERS)}
 
 
@@ -33,6 +34,12 @@ class Convention(NamedTuple):
     point_is_decimal: bool  # the file's format leaves no doubt about 1.234
     shown: set[str]  # by all its numeric columns
 
+    @property
+    def mark(self) -> str | None:
+        """The one decimal mark that the file can have, if that is known."""
+        marks = {self.stated} if self.stated else self.shown | ({"."} if self.point_is_decimal else set())
+        return next(iter(marks)) if len(marks) == 1 else None
+
 
 def check_mark(mark: str | None) -> None:
     if mark not in (None, ".", ","):
@@ -46,8 +53,10 @@ def looks_like_number(text: str) -> bool:
 
 def marks_shown(cells: Iterable[str]) -> set[str]:
     """The decimal marks that some cell cannot do without."""
-    shown = set()
+    shown: set[str] = set()
     for cell in cells:
+        if len(shown) == 1 and _BARE[min(shown)].fullmatch(cell):
+            continue
         if "." in cell or "," in cell:
             fitting = [mark for mark, pattern in _PATTERNS.items() if pattern.fullmatch(cell)]
             shown.update(fitting if len(fitting) == 1 else [])
@@ -62,6 +71,8 @@ def read_numbers(
     sizes_matter: bool = False,
 ) -> list[Number | None]:
     """The numbers of one column, which all use the same decimal mark; None where one is missing."""
+    if convention.mark and all(map(_BARE[convention.mark].fullmatch, texts)):  # most files, so it pays
+        return [_exactly(text.replace(",", ".")) for text in texts]
     numbers: list[Number | None] = [None] * len(texts)
     cells = {
         k: cell
@@ -83,9 +94,13 @@ def read_numbers(
                     f"{where(k)}: {texts[k]!r} does not use the decimal mark {mark!r} of its column"
                 )
             raise NotANumber(f"{where(k)}: {texts[k]!r} is not a number")
-        number = Decimal(cell.translate(_TO_PLAIN[mark]))
-        numbers[k] = int(number) if number.is_finite() and number == number.to_integral() else number
+        numbers[k] = _exactly(cell.translate(_TO_PLAIN[mark]))
     return numbers
+
+
+def _exactly(text: str) -> int | Decimal:
+    number = Decimal(text)
+    return int(number) if number == number.to_integral() and number.is_finite() else number
 
 
 def _decimal_mark(

@@ -30,9 +30,9 @@ def read_process(path: str, sheet: str | None, decimal: str | None, match_case: 
     actions, size = names.tolist(), len(states)
     if size * len(actions) > MAX_PAIRS:
         raise ValueError(f"{path} has {size:,} states and {len(actions):,} actions: over {MAX_PAIRS:,} pairs")
-    probability = table.filled(table.numbers("probability", masses=True))
-    reward = table.filled(table.numbers("reward", masses=True))
-    is_exact = chances.may_stay_exact(size, [*probability.unique(), *reward.unique()])
+    is_small = size <= chances.MAX_EXACT_STATES
+    probability, reward = (table.amounts(name, is_small) for name in ("probability", "reward"))
+    is_exact = is_small and chances.may_stay_exact(size, [*probability.unique(), *reward.unique()])
     pair, rows = pd.factorize(action * size + state)
 
     def say(pair: int) -> str:
@@ -76,7 +76,7 @@ def read_policy(path: str, process: ProcessFile, decimal: str | None) -> tuple[n
     probability = pd.Series(1, range(len(state)))
     if is_randomised := bool(table.find("probability")):
         table = Table(path, ["state", "action"], ["probability"], decimal=decimal)
-        probability = table.filled(table.numbers("probability", masses=True))
+        probability = table.amounts("probability", process.is_exact)
     is_exact = process.is_exact and chances.may_stay_exact(0, probability.unique())
     group, given = pd.factorize(state)
     if not is_randomised and len(given) < len(state):
@@ -103,6 +103,8 @@ def _codes(table: Table, name: str, known: Sequence[Any]) -> np.ndarray:
 
 
 def _numbers(table: Table, column: pd.Series, is_exact: bool) -> np.ndarray:
+    if column.dtype.kind == "f" and chances.is_usable(float(column.abs().max())):
+        return column.to_numpy()
     codes, distinct = column.factorize()
     for code in [code for code, number in enumerate(distinct.tolist()) if not chances.is_usable(number)][:1]:
         raise ValueError(

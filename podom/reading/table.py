@@ -53,6 +53,7 @@ class Table:
         known = by_format if source.point_is_decimal is None else source.point_is_decimal
         self._convention = Convention(decimal, known, shown)
         self._pandas_mark = "," if shown == {","} and source.separator != "," else "."
+        self._texts: dict[int, pd.Series] = {}
         # Elsewhere pandas may try numbers, which is fast; `numbers` checks what it made of them.
         self._cells = self._read({place: self._text_dtype(place) for place in map(self._place, texts)})
         if (empty := self._empty_rows()).any():
@@ -80,7 +81,8 @@ class Table:
 
     def all_text(self) -> list[list[str]]:
         """The cells of each column, as they stand."""
-        return [self._text(place).astype(object).fillna("").tolist() for place in range(len(self.header))]
+        cells = self._read(object).loc[self._cells.index].fillna("")
+        return [cells[place].tolist() for place in range(len(self.header))]
 
     def labels(self, name: str, match_case: bool) -> pd.Series:
         """Names that nobody has declared, such as groups. Only an empty cell is missing."""
@@ -108,6 +110,12 @@ class Table:
         if kind in "iu" or (kind == "f" and not masses and self._floats_will_do(place, read)):
             return self._cells[place].rename(name)
         return self._convert(name, read)
+
+    def amounts(self, name: str, exact: bool) -> pd.Series:
+        """Numbers in every row, which may be fractions. Unless they must be `exact`, floats will do."""
+        column = self._cells[self._place(name)]
+        is_ready = not exact and column.dtype.kind == "f" and self._has_known_mark()
+        return self.filled(column.rename(name) if is_ready else self.numbers(name, masses=True))
 
     def floats(self, name: str) -> pd.Series:
         """Measurements whose sizes matter, and not only their order. NaN where one is missing."""
@@ -159,11 +167,11 @@ class Table:
         column = self._cells[place]
         values = column.cat.categories if column.dtype == "category" else column
         is_text = pd.api.types.infer_dtype(values) in ("string", "empty")
-        return column if is_text else self._cells_as_text[place]
-
-    @cached_property
-    def _cells_as_text(self) -> pd.DataFrame:
-        return self._read(object).loc[self._cells.index]
+        if is_text or column.isna().all():
+            return column
+        if place not in self._texts:
+            self._texts[place] = self._read(object, [place]).loc[self._cells.index, place]
+        return self._texts[place]
 
     def _convert(self, name: str, convert: Conversion) -> pd.Series:
         column = self._text(self._place(name))
@@ -176,7 +184,7 @@ class Table:
         cells = pd.Categorical.from_codes(merged[codes], pd.Index(distinct, object))
         return pd.Series(cells, column.index, name=name)
 
-    def _read(self, dtype: Any) -> pd.DataFrame:
+    def _read(self, dtype: Any, only: list[int] | None = None) -> pd.DataFrame:
         source = self.source
         try:
             cells = pd.read_csv(
@@ -185,6 +193,7 @@ class Table:
                 decimal=self._pandas_mark,
                 names=range(self._width),
                 dtype=dtype,
+                usecols=only and only.__contains__,
                 keep_default_na=False,
                 na_values=[""],
                 skipinitialspace=True,
@@ -205,7 +214,10 @@ class Table:
 
     def _empty_rows(self) -> np.ndarray:
         empty = np.ones(len(self._cells), bool)
-        for _, column in self._cells.items():
+        by_cost = sorted(
+            self._cells.items(), key=lambda item: (item[1].dtype.kind == "O", item[1].dtype != "category")
+        )
+        for _, column in by_cost:
             empty[empty] = _is_blank(column.array[empty])
         return empty
 
@@ -231,9 +243,7 @@ class Table:
 
     def _has_known_mark(self) -> bool:
         """Whether pandas was given the one decimal mark that the file can have."""
-        stated, point_is_decimal, shown = self._convention
-        marks = {stated} if stated else shown | ({"."} if point_is_decimal else set())
-        return marks == {self._pandas_mark}
+        return self._convention.mark == self._pandas_mark
 
     def _floats_will_do(self, place: int, read: Conversion) -> bool:
         """Whether pandas read the first rows as we would, and tied no two different numbers."""

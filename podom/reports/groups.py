@@ -97,8 +97,8 @@ def _in_full(pair: Pair, axes: Sequence[Axis]) -> Iterator[str]:
 
 def _in_brief(result: GroupComparison) -> Iterator[str]:
     for name in result.totals:
-        beaten = [pair.b for pair in result.pairs if pair.a == name and pair.strong.relation == "dominates"]
-        beaten += [pair.a for pair in result.pairs if pair.b == name and pair.strong.relation == "dominated"]
+        others = (other for other in result.totals if other != name)
+        beaten = [other for other in others if result[name, other].strong.relation == "dominates"]
         yield from wrap(f"{name} dominates {listing(beaten, 20) or 'no other group'}.")
     rows = [["a", "b", "shortfall of a", "shortfall of b", *ORDERS]]
     for pair in result.pairs:

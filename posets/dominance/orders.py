@@ -7,10 +7,11 @@ import numpy as np
 from posets.dominance.problem import Problem
 from posets.dominance.weak import heaviest_orthant
 from posets.flow import wide
-from posets.flow.cut import Flow, renumbered
+from posets.flow.cut import Cut, Flow, renumbered
+from posets.flow.line import cut_line
 from posets.flow.plane import cut_plane
 from posets.flow.pseudoflow import cut_cloud, cut_graph
-from posets.kernels import Flags, Indices
+from posets.kernels import Flags, Indices, Ints
 from posets.space import Space
 
 ORDERS = ("strong", "weak", "weak*")
@@ -45,13 +46,18 @@ def find_evidence(problem: Problem, order: Order) -> Evidence:
 def _strong(problem: Problem) -> Evidence:
     space, weights = problem.space, problem.weights
     if space.is_plane:
-        heights = space.points[:, 1].copy() if len(space.axes) == 2 else np.zeros(len(space), np.int32)
         if (nodes := space.left_to_right) is None:
-            return Evidence(*cut_plane(heights, weights))
-        return Evidence(*renumbered(cut_plane(heights[nodes], weights[nodes]), nodes))
+            return Evidence(*_sweep(space.points, weights))
+        return Evidence(*renumbered(_sweep(space.points[nodes], weights[nodes]), nodes))
     if space.graph is not None:
         return Evidence(*cut_graph(space.graph, weights))
     return Evidence(*cut_cloud(space.cloud, weights))
+
+
+def _sweep(points: Indices, weights: Ints) -> Cut:
+    if points.shape[1] == 2:
+        return cut_plane(points[:, 1].copy(), weights)
+    return cut_line(weights) if weights.shape[1] == 1 else cut_plane(np.zeros(len(points), np.int32), weights)
 
 
 def _weak(problem: Problem, starred: bool) -> Evidence:

@@ -50,7 +50,7 @@ class Verdict:
         """The largest gap at which the claim still holds; 0 unless the masses were floats."""
         return self._problem.tolerance
 
-    @property
+    @cached_property
     def holds(self) -> bool:
         return self.gap <= self.tolerance
 

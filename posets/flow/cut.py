@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from posets.flow import wide
-from posets.kernels import Flags, Indices, Ints, kernel
+from posets.kernels import Flags, Indices, Ints
 
 
 class Flow(NamedTuple):
@@ -31,7 +31,10 @@ class Cut(NamedTuple):
 def verified(weights: Ints, inside: Flags, flow: Flow) -> Cut:
     """Check exactly that the weight which the flow leaves stranded is the weight of the set."""
     left = weights.copy()
-    upward = _apply(flow, left)
+    for column, amounts in zip(left.T, flow.amounts.T, strict=True):
+        np.subtract.at(column, flow.lower, amounts)
+        np.add.at(column, flow.upper, amounts)
+    upward, left = flow.amounts[:, -1].min(initial=0) >= 0, wide.carried(left)
     weight = wide.total(weights, inside)
     if not upward or wide.total(left, wide.signs(left) > 0) != weight:
         raise RuntimeError("podom's solver could not prove its answer; please report this input")
@@ -43,13 +46,3 @@ def renumbered(cut: Cut, nodes: Indices) -> Cut:
     inside = np.zeros(len(nodes), bool)
     inside[nodes] = cut.inside
     return Cut(cut.weight, inside, Flow(nodes[cut.flow.lower], nodes[cut.flow.upper], cut.flow.amounts))
-
-
-@kernel
-def _apply(flow: Flow, weights: Ints) -> bool:
-    for k in range(len(flow.lower)):
-        if flow.amounts[k, -1] < 0:
-            return False
-        wide.combine(weights, flow.lower[k], 1, flow.amounts, k, -1)
-        wide.combine(weights, flow.upper[k], 1, flow.amounts, k, 1)
-    return True

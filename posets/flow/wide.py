@@ -138,15 +138,10 @@ def _add_product(result: Ints, digits: Ints, factor: Ints, direction: int) -> No
 
 def signs(digits: Ints) -> Ints:
     """-1, 0 or 1 for each row."""
-    result = np.empty(len(digits), np.int64)
-    _fill_signs(digits, result)
+    result = np.sign(digits[:, -1])
+    for column in digits.T[:-1]:
+        result |= column > 0  # -1 has that bit already
     return result
-
-
-@kernel
-def _fill_signs(digits: Ints, result: Ints) -> None:
-    for row in range(len(digits)):
-        result[row] = sign(digits, row)
 
 
 def argmax(digits: Ints) -> int:
