@@ -44,6 +44,17 @@ class Moves:
         rows, columns, values = map(np.concatenate, parts)
         return matrices.assemble(rows, columns, values, self.rates.shape)
 
+    @cached_property
+    def reach(self) -> int:
+        """The greatest difference between the numbers of a state and the next."""
+        rows, columns, _ = matrices.entries(self.rates)
+        return int(np.abs(rows % self.size - columns).max(initial=0))
+
+    @property
+    def is_local(self) -> bool:
+        """As on a grid, whose states are numbered row by row."""
+        return self.reach**2 <= 16 * self.size
+
     def converted(self, convert: Conversion) -> "Moves":
         if (stay := convert(self.stay)) is self.stay:
             return self

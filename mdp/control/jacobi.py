@@ -1,9 +1,38 @@
 """The steps of modified policy iteration on dense matrices."""
 
 import numpy as np
+from scipy.linalg.lapack import dgetrf, dgetrs
 
 from mdp.control.evaluation import Task
 from posets.kernels import Floats, Ints
+
+
+class DirectSweeper:
+    """With few states, solving for the values is cheaper than stepping towards them."""
+
+    def __init__(self, task: Task) -> None:
+        self._task, self._states = task, np.arange(task.moves.size)
+        self.policy, self.values = task.offers.argmax(axis=0), np.zeros(task.moves.size)
+        self._leaving = 1 - task.discount + task.discount * task.moves.by_action(task.moves.outflow)
+        self._residuals = self.values
+
+    def residuals(self) -> tuple[float, float]:
+        return float(self._residuals.min()), float(self._residuals.max())
+
+    def evaluate(self, goal: float) -> float:
+        rows = self.policy * len(self.policy) + self._states
+        matrix = self._task.moves.rates[rows] * -self._task.discount
+        matrix[self._states, self._states] = self._leaving.take(rows)
+        factors, pivots, _ = dgetrf(matrix.T)  # the transpose needs no exchange of rows, so a 0 stays exact
+        self.values = dgetrs(factors, pivots, self._task.rewards.take(rows), trans=1)[0]
+        return 0
+
+    def improve(self) -> float:
+        task = self._task
+        onward = task.moves.by_action(task.moves.rates @ self.values)
+        residuals = task.offers + task.discount * onward - self._leaving * self.values
+        self.policy, self._residuals = residuals.argmax(axis=0), residuals.max(axis=0)
+        return float(np.ptp(self._residuals))
 
 
 class DenseSweeper:

@@ -36,7 +36,7 @@ class SparseSweeper:
 
     def __init__(self, task: Task) -> None:
         rates, discount, size = task.moves.rates, task.discount, task.moves.size
-        arcs = matrices.arcs(rates)
+        arcs, self._is_local = matrices.arcs(rates), task.moves.is_local
         leaving = 1 - discount + discount * task.moves.outflow
         self._model = _Model(arcs, rates.data, task.offers.ravel(), leaving, discount)
         start = np.append(0, task.moves.by_action(np.diff(rates.indptr)).max(axis=0).cumsum()).astype(
@@ -69,24 +69,30 @@ class SparseSweeper:
 
         This reduced-rank extrapolation removes the few patterns of error which a discount near 1 lets linger.
         """
-        for step in self._steps:
-            _evaluate(self._chosen, self.values, step)
+        is_early = not self._is_local and self._switches > len(self.values) / 50
+        steps = self._steps[: _SWEEPS // 2 if is_early else _SWEEPS]
+        shifts, fading = np.zeros(len(steps)), None if self._is_local else self._fading()
+        for k, step in enumerate(steps):
+            _evaluate(self._chosen, self.values, step, self._is_local)
             if max(step.max(), -step.min()) <= goal / 4:
                 return 0
-        steps = self._steps
-        with np.errstate(over="ignore", invalid="ignore"):
-            products = steps @ steps.T
+            if fading is not None:  # as if the sweep had begun from values that are higher by a constant
+                shifts[k] = step.sum() / fading.sum()
+                step -= (lost := shifts[k] * fading)
+                self.values += shifts[k] - lost
+        products = steps @ steps.T
         sizes = np.sqrt(products.diagonal())
         if not 0 < sizes.min() <= sizes.max() < np.inf:
             return 1
         weights = (
-            np.linalg.solve(products / np.outer(sizes, sizes) + 1e-14 * np.eye(_SWEEPS), sizes[0] / sizes)
+            np.linalg.solve(products / np.outer(sizes, sizes) + 1e-14 * np.eye(len(steps)), sizes[0] / sizes)
             / sizes
         )
         weights /= weights.sum()
         if (left := math.sqrt(abs(weights @ products @ weights))) > sizes[-1] / 2:
             return sizes[-1] / sizes[0]
-        self.values -= (np.cumsum(weights) - weights) @ steps
+        undone = np.cumsum(weights) - weights
+        self.values -= undone @ steps + undone @ shifts
         return left / sizes[0]
 
     def spread(self, policy: Ints, values: Floats) -> Ints:
@@ -97,6 +103,26 @@ class SparseSweeper:
             if self._backward and not self._switches:
                 break
         return self.policy.copy()
+
+    def _fading(self) -> Floats:
+        """The share of a constant error that a sweep removes. Where states mix fast, none lasts longer."""
+        model, size = self._model, len(self.values)
+        stops = (1 - model.discount) / model.leaving[self.policy * size + np.arange(size)]
+        _evaluate(self._chosen._replace(rewards=stops), np.zeros(size), fading := np.empty(size), False)
+        return fading
+
+
+class BandSweeper(SparseSweeper):
+    """Where all moves are to nearby numbers, as in a queue, elimination costs no more than a few sweeps."""
+
+    def __init__(self, task: Task) -> None:
+        super().__init__(task)
+        reach = task.moves.reach
+        self._onward, self._row = np.empty((len(self.values), reach)), np.empty(2 * reach + 1)
+
+    def evaluate(self, goal: float) -> float:
+        _eliminate(self._chosen, self._onward, self._row, self.values)
+        return 0
 
 
 @kernel
@@ -140,13 +166,14 @@ def _improve(
 
 
 @kernel
-def _evaluate(chosen: _Chosen, values: Floats, change: Floats) -> None:
+def _evaluate(chosen: _Chosen, values: Floats, change: Floats, is_local: bool) -> None:
     for state in range(len(values)):
         change[state] = -values[state]
         _update(chosen, values, np.uint64(state))
-    for state in range(len(values) - 1, -1, -1):
-        _update(chosen, values, np.uint64(state))
-        change[state] += values[state]
+    for count in range(len(values)):  # among scattered states, going back would gain less than going again
+        again = np.uint64(len(values) - 1 - count if is_local else count)
+        _update(chosen, values, again)
+        change[again] += values[again]
 
 
 @inline
@@ -155,3 +182,29 @@ def _update(chosen: _Chosen, values: Floats, state: np.uint64) -> None:
     for arc in range(chosen.arcs.start[state], chosen.end[state]):
         value += chosen.chances[arc] * values[chosen.arcs.head[arc]]
     values[state] = value
+
+
+@kernel
+def _eliminate(chosen: _Chosen, onward: Floats, row: Floats, values: Floats) -> None:
+    """`onward` gets each state's chances of the next few, after any detour through earlier ones."""
+    size, reach = onward.shape
+    for state in range(size):
+        for k in range(len(row)):
+            row[k] = 0
+        for arc in range(chosen.arcs.start[state], chosen.end[state]):
+            row[np.uint64(np.int64(chosen.arcs.head[arc]) - state + reach)] = chosen.chances[arc]
+        value = chosen.rewards[state]
+        for k in range(max(reach - state, 0), reach):
+            earlier, chance = np.uint64(state - reach + k), row[np.uint64(k)]
+            value += chance * values[earlier]
+            for j in range(reach):
+                row[np.uint64(k + 1 + j)] += chance * onward[earlier, j]
+        visits = 1 / (1 - row[reach])
+        values[state] = visits * value
+        for j in range(reach):
+            onward[state, j] = visits * row[np.uint64(reach + 1 + j)]
+    for state in range(size - 2, -1, -1):
+        value = values[state]
+        for j in range(min(reach, size - 1 - state)):
+            value += onward[np.uint64(state), j] * values[np.uint64(state + 1 + j)]
+        values[state] = value
