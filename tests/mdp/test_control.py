@@ -12,7 +12,7 @@ from scipy.sparse import csr_array, issparse
 
 from mdp import MDP
 from tests.mdp import oracles
-from tests.mdp.models import double_well, expander, queue
+from tests.mdp.models import double_well, expander, maze, queue
 from tests.mdp.strategies import PLAIN, STIFF, WORKED, laws, processes
 
 DISCOUNTS = st.sampled_from([None, None, F(0), F(1, 2), F(99, 100)])
@@ -78,17 +78,27 @@ def test_a_faint_chance_of_a_better_class_is_taken():
 
 
 @pytest.mark.parametrize("discount", [0.5, 0.95, 0.9999])
-@pytest.mark.parametrize("shape", ["dense", "expander", "queue", "queue in an array"])
-def test_discounted_optima_agree_with_quantecon(shape, discount):
-    rng, size = np.random.default_rng(1), 400
+@pytest.mark.parametrize("size", [64, 400])
+@pytest.mark.parametrize("shape", ["dense", "expander", "maze", "queue", "queue in an array"])
+def test_discounted_optima_agree_with_quantecon(shape, size, discount):
+    rng = np.random.default_rng(1)
     P, R = rng.dirichlet(np.ones(size), (3, size)), rng.normal(size=(size, 3))
     if shape != "dense":
         P = [expander(size, seed)[0] for seed in range(3)] if shape == "expander" else queue(size)[0]
+        P = maze(int(size**0.5))[0][:3] if shape == "maze" else P
         P = np.array([each.toarray() for each in P]) if shape.endswith("array") else P
     theirs = DiscreteDP(R, np.stack([csr_array(each).toarray() for each in P], axis=1), discount).solve()
     ours = MDP(P, R).solve(discount)
     assert ours.policy.tolist() == theirs.sigma.tolist()
     assert ours.values == pytest.approx(theirs.v, rel=1e-10)
+
+
+@pytest.mark.parametrize("as_given", [np.asarray, csr_array])
+def test_a_state_that_earns_nothing_is_worth_exactly_nothing(as_given):
+    rng = np.random.default_rng(0)
+    P, R = rng.dirichlet(np.ones(9), (2, 9)), rng.random((9, 2))
+    P[:, 3], R[3] = np.eye(9)[3], 0
+    assert MDP(list(map(as_given, P)), R).solve(0.99).values[3] == 0
 
 
 @pytest.mark.parametrize("holding", [1, 0.01, 1e-4])
