@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 
+MAX_DRAWN_FROM = 10**9 - 1  # numpy's limit for drawing without replacement
+
 
 def whole(name: str, value: Any, least: int, most: float = 1e18) -> int:
     if not (least <= _as_float(value) <= most and value == int(value)):
@@ -54,14 +56,12 @@ def generator(seed: Any) -> np.random.Generator:
 
 
 @contextmanager
-def extra(name: str, purpose: str) -> Iterator[None]:
+def extra(package: str, purpose: str) -> Iterator[None]:
     """Around the import of an optional library."""
     try:
         yield
-    except ModuleNotFoundError as error:
-        raise ValueError(
-            f"{purpose} needs {error.name}; in podom's folder, run pip install '.[{name}]'"
-        ) from None
+    except ModuleNotFoundError:
+        raise ValueError(f"{purpose} needs {package}: pip install {package}") from None
 
 
 def _as_float(value: Any) -> float:

@@ -8,7 +8,7 @@ from posets.kernels import Flags
 from posets.poset import Poset
 
 Family = Iterable[Iterable[Hashable]]
-MAX_ELEMENTS = 2000
+MAX_ELEMENTS, MAX_ORTHANTS = 2000, 10_000
 
 
 def is_strongly_separating(family: Family, poset: Poset) -> bool:
@@ -50,6 +50,21 @@ def members_of(family: Family, poset: Poset) -> Flags:
             )
         rows.append(inside)
     return np.array(rows, bool).reshape(len(rows), len(poset))
+
+
+def sets_of(order: str | Flags, poset: Poset) -> Flags | None:
+    """A checked order's sets, as rows of flags; None for the strong one, which has too many."""
+    if not isinstance(order, str):
+        return order
+    return None if order == "strong" else orthants(poset, starred=order == "weak*")
+
+
+def orthants(poset: Poset, starred: bool) -> Flags:
+    """The sets of a weak order, one for each element."""
+    if len(poset) > MAX_ORTHANTS:
+        raise ValueError(f"here the weak orders need up to {MAX_ORTHANTS:,} outcomes, not {len(poset):,}")
+    graph = poset._graph.dual if starred else poset._graph
+    return np.array([graph.up_closure([node]) for node in range(len(poset))]) ^ starred
 
 
 def determines(members: Flags) -> bool:

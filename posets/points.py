@@ -71,10 +71,10 @@ def describe_non_number(value: Any) -> str:
     return f"{value!r} is not a number"
 
 
-def directions(maximize: Maximize, columns: int) -> Flags:
+def directions(maximize: Maximize, columns: int, what: str = "maximize") -> Flags:
     flags = np.asarray(maximize)
     if flags.dtype != bool or flags.shape not in ((), (columns,)):
-        raise ValueError(f"maximize must be True, False or {columns} such flags, not {maximize!r}")
+        raise ValueError(f"{what} must be True, False or {columns} such flags, not {maximize!r}")
     return np.broadcast_to(flags, columns)
 
 

@@ -287,9 +287,9 @@ def poset_of(axis: Axis) -> Poset:
 
 def coordinates(poset: Poset, elements: Iterable[Hashable]) -> np.ndarray:
     """Points whose coordinatewise order is the order of these elements."""
-    return poset._space.ranks[
-        poset._nodes(elements.tolist() if isinstance(elements, np.ndarray) else elements)
-    ]
+    if isinstance(elements, np.ndarray):  # rows stand for the tuples of a product
+        elements = map(tuple, elements.tolist()) if elements.ndim == 2 else elements.tolist()
+    return poset._space.ranks[poset._nodes(elements)]
 
 
 def _graphs(posets: tuple[Poset, ...]) -> list[Graph]:

@@ -46,7 +46,7 @@ class GymDomain(Domain):
         get_state: Callable[[Any], Any] | None = None,
         set_state: Callable[[Any, Any], None] | None = None,
     ) -> None:
-        with arguments.extra("gym", "GymDomain"):
+        with arguments.extra("gymnasium", "GymDomain"):
             import gymnasium
 
         env = gymnasium.make(make_env) if isinstance(make_env, str) else make_env()

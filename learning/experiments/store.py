@@ -17,13 +17,17 @@ Record = dict[str, Any]
 class Store:
     """The results of one kind of run, each under all of its settings."""
 
-    def __init__(self, database: sqlite3.Connection, kind: str) -> None:
-        self._database, self._kind = database, kind
+    def __init__(self, database: sqlite3.Connection, kind: str, pattern: Record) -> None:
+        self._database, self._kind, self._pattern = database, kind, pattern
 
     def get(self, setting: Record) -> Record | None:
         query = "SELECT result FROM runs WHERE kind = ? AND setting = ?"
         row = self._database.execute(query, (self._kind, _text(setting))).fetchone()
-        return row and json.loads(row[0])
+        if row is None:
+            return None
+        if not (isinstance(row[0], str) and _fits(result := json.loads(row[0]), self._pattern)):
+            raise sqlite3.DataError(f"the result for {_text(setting)} is damaged; delete that row")
+        return result
 
     def put(self, setting: Record, result: Record) -> None:
         row = self._kind, _text(setting), json.dumps(result)
@@ -31,7 +35,7 @@ class Store:
 
 
 @contextmanager
-def open_store(file: File, kind: str) -> Iterator[Store]:
+def open_store(file: File, kind: str, pattern: Record) -> Iterator[Store]:
     """Each `put` is its own transaction, so a process may be killed at any time."""
     try:
         with closing(
@@ -49,9 +53,25 @@ def open_store(file: File, kind: str) -> Iterator[Store]:
                 )
             if (version := database.execute("PRAGMA user_version").fetchone()[0]) != FORMAT:
                 raise ValueError(f"{file} has format {version}, and this podom reads format {FORMAT}")
-            yield Store(database, kind)
-    except (sqlite3.Error, json.JSONDecodeError) as error:
+            yield Store(database, kind, pattern)
+    except (sqlite3.Error, json.JSONDecodeError, RecursionError) as error:
         raise ValueError(f"{file} cannot hold the results of a sweep: {error}") from None
+
+
+def _fits(value: Any, pattern: Any) -> bool:
+    """A pattern is a type, a value, a dict of patterns, a tuple of them, or a list of one for all items."""
+    if isinstance(pattern, dict):
+        return isinstance(value, dict) and all(
+            key in value and _fits(value[key], pattern[key]) for key in pattern
+        )
+    if isinstance(pattern, list | tuple):
+        if not isinstance(value, list):
+            return False
+        patterns = pattern * len(value) if isinstance(pattern, list) else pattern
+        return len(value) == len(patterns) and all(map(_fits, value, patterns))
+    if pattern is int:
+        return type(value) is int and 0 <= value < 2**63
+    return type(value) is pattern if isinstance(pattern, type) else value == pattern
 
 
 def _text(setting: Record) -> str:

@@ -25,13 +25,15 @@ def sweep(
     results: File = None,
     executor: Executor | None = None,
     progress: Progress = iter,
+    pattern: Record | None = None,
 ) -> list[Record]:
     """Each setting, joined with its `work(**setting)`: from the file `results`, or else worked out now.
 
     Both must be fit for JSON, and `work` must depend on its setting alone. Change `kind` when `work` changes.
-    By default there is one local process for each core.
+    By default there is one local process for each core. A stored result must have the keys and types of
+    `pattern`.
     """
-    with open_store(results, kind) as store, ExitStack() as stack:
+    with open_store(results, kind, pattern or {}) as store, ExitStack() as stack:
         if missing := [setting for setting in settings if store.get(setting) is None]:
             finished = _finished(work, missing, store, executor or stack.enter_context(local_workers()))
             for _ in zip(progress(missing), stack.enter_context(closing(finished)), strict=False):
@@ -95,7 +97,7 @@ def _start_worker() -> None:
 @contextmanager
 def cluster(scheduler: str) -> Iterator[Executor]:
     """The workers of a Dask scheduler, which must have this podom installed."""
-    with arguments.extra("cluster", "a Dask cluster"):
+    with arguments.extra("distributed", "a Dask cluster"):
         from distributed import Client
     try:
         client = Client(scheduler, timeout=15)

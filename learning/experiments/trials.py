@@ -18,6 +18,15 @@ CONTROL_KIND, CANCER_KIND = "control 1", "cancer 1"
 TASKS = {"pendulum": Pendulum, "mountain-car": MountainCar}
 TRAINING_PATIENTS, TEST_PATIENTS = 1000, 200
 
+CONTROL_RESULT: Record = {"sufficient": bool, "state_share": float, "preference_share": float}
+CONTROL_RESULT |= dict.fromkeys(["actions_sampled", "iterations", "preferences"], int)
+_MEASURES = dict.fromkeys(["tumour", "toxicity", "death_rate", "rank", "shortfall", "lead"], float)
+CANCER_RESULT = {
+    "policies": tuple(
+        {"policy": name, "relation": str, **_MEASURES} for name in ("learned", "random", *cancer.DOSES)
+    )
+}
+
 
 def control_trial(
     task: str,

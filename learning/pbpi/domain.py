@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from learning.pbpi.ranking.problems import MAX_LABELS
 from posets import Poset, arguments
 from posets.kernels import Floats
 from posets.points import directions
@@ -67,8 +68,10 @@ class Domain(ABC):
 def check_domain(domain: Domain) -> None:
     if not isinstance(domain, Domain):
         raise ValueError(f"the domain must be an instance of a subclass of Domain, not {domain!r}")
-    for name, least, most in ("n_actions", 2, 200), ("horizon", 1, 1e9), ("n_noise", 0, 1000):
+    for name, least, most in ("n_actions", 2, MAX_LABELS), ("horizon", 1, 1e9), ("n_noise", 0, 1000):
         arguments.whole(f"the domain's {name}", getattr(domain, name, None), least, most)
+    if domain.sufficient is not None:
+        arguments.within("the domain's sufficient", domain.sufficient, -1e300, 1e300)
 
 
 def checked_states(states: Any, size: int, method: str) -> np.ndarray:
@@ -98,4 +101,4 @@ def merits(domain: Domain, returns: Floats, ends: np.ndarray) -> Floats:
     points = np.asarray(outcomes, float).reshape(len(ends), -1)
     if np.isnan(points).any():
         raise ValueError(f"the outcome of the state {ends[np.isnan(points).any(axis=1)][0]} is NaN")
-    return np.where(directions(domain.order, points.shape[1]), points, -points)
+    return np.where(directions(domain.order, points.shape[1], "an order that is no Poset"), points, -points)

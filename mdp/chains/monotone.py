@@ -13,6 +13,7 @@ from mdp.chains.rows import OrderedRows, failures
 from mdp.solvers.system import TooLarge
 from posets import Poset, Verdict
 from posets.dominance.orders import check_name
+from posets.families import orthants
 from posets.text import label, short
 
 if TYPE_CHECKING:
@@ -160,7 +161,7 @@ def _relation(poset: Poset, job: str) -> np.ndarray:
     """Entry [x, y] says whether x <= y."""
     if len(poset) > MAX_ALL_PAIRS:
         raise TooLarge(f"{job} handles up to {MAX_ALL_PAIRS:,} states, not {len(poset):,}")
-    return poset._graph.up_sums(np.eye(len(poset), dtype=np.int64)) > 0
+    return orthants(poset, starred=False)
 
 
 def _law(counts: np.ndarray, poset: Poset) -> Law:

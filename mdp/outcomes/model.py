@@ -218,14 +218,7 @@ class OutcomeMDP:
             ) from None
 
     def _family(self, order: str | Family) -> np.ndarray | None:
-        """The sets of an order, as rows of flags; None for the strong one."""
-        checked = checked_order(order, self._poset)
-        if not isinstance(checked, str):
-            return checked
-        if checked == "strong":
-            return None
-        poset = self._poset if checked == "weak" else self._poset.dual()
-        return families.members_of((poset.up_set([x]) for x in poset), poset) ^ (checked == "weak*")
+        return families.sets_of(checked_order(order, self._poset), self._poset)
 
     def _ranking(self, order: str | Family, progress: Progress) -> ranking.Ranking:
         family = self._family(order)

@@ -12,6 +12,7 @@ from mdp.outcomes.episodes import Episodes
 from mdp.solvers.exact import Reduction
 from mdp.solvers.system import TooLarge
 from posets import Poset, dominates, pareto_ranks
+from posets.families import orthants
 from posets.progress import Progress
 
 MAX_POLICIES = 100_000
@@ -113,11 +114,9 @@ def _ranks(laws: np.ndarray, poset: Poset, family: np.ndarray | None) -> np.ndar
     laws, poset, is_complete = laws[:, occurs], poset.restrict(poset._names(occurs)), True
     if family is None:
         sets = list(islice(poset.increasing_sets(), _MAX_SETS + 1))
-        if not (is_complete := len(sets) <= _MAX_SETS):
-            sets = [poset.up_set([x]) for x in poset] + [
-                frozenset(poset) - poset.dual().up_set([x]) for x in poset
-            ]
         members = np.array(list(map(poset._flags, sets)))
+        if not (is_complete := len(sets) <= _MAX_SETS):
+            members = np.vstack([orthants(poset, starred) for starred in (False, True)])
     else:
         members = np.unique(family[:, occurs], axis=0)
     points = np.column_stack([_ranked(laws[:, inside].sum(axis=1)) for inside in members])

@@ -62,22 +62,10 @@ def bound(
     """Say how many samples it takes: to learn a sparse policy or, with --outcome, to decide dominance."""
     expert = {"n_features": features, "sparsity": sparsity, "max_weight": max_weight}
     if outcome:
-        others = [
-            *expert.values(),
-            actions,
-            max_radius,
-            regret,
-            model,
-            pilot,
-            discount,
-            plot,
-            simulate or latex or None,
-        ]
+        others = [*expert.values(), actions, max_radius, regret, model, pilot, discount, plot]
+        has_others = simulate or latex or others.count(None) < len(others)
         options.refuse(
-            (
-                any(other is not None for other in others),
-                "with --outcome, the options for a sparse policy do not apply",
-            ),
+            (has_others, "with --outcome, the options for a sparse policy do not apply"),
             (epsilon is None and samples is None, "give --epsilon for the bound, or --samples for the power"),
             (
                 [samples, table, columns].count(None) in (1, 2),
@@ -88,33 +76,14 @@ def bound(
             from podom.reading.groups import declared_poset, read_two_laws, split_names
             from podom.reading.outcomes import parse_outcomes
             from podom.reports.study_size import StudySize
-            from posets import dominance_power, dominance_sample_size
 
-            outcomes, groups, power = (
-                parse_outcomes(outcome, poset or [], match_case),
-                split_names(columns or ""),
-                None,
-            )
-            space = declared_poset(outcomes, prioritise)
-            size = None if epsilon is None else dominance_sample_size(space, epsilon, delta, order.value)
-            if table:
-                p, q = read_two_laws(table, groups, outcomes, sheet, decimal)
-                each: Any = samples
-                power = dominance_power(
-                    p,
-                    q,
-                    space,
-                    each,
-                    order.value,
-                    margin,
-                    delta,
-                    1000 if runs is None else runs,
-                    seed,
-                    progress,
+            outcomes, groups = parse_outcomes(outcome, poset or [], match_case), split_names(columns or "")
+            study = StudySize.of(declared_poset(outcomes, prioritise), order.value, delta, epsilon)
+            if table and samples is not None:
+                laws = read_two_laws(table, groups, outcomes, sheet, decimal)
+                study = study.simulated(
+                    dict(zip(groups, laws, strict=True)), samples, margin, runs, seed, progress
                 )
-        study = StudySize(
-            len(space), order.value, delta, epsilon, size, " >= ".join(groups), samples, margin, power
-        )
         return output.show_json(study.to_dict()) if as_json else output.show(study.lines())
 
     options.refuse(

@@ -123,7 +123,7 @@ def compare(
     if as_json:
         output.show_json(result.to_dict() | inference.to_dict(claimed))
     else:
-        on_claim = [] if verdict is None or not claimed else claim_lines(verdict, *claimed, result.axes)
+        on_claim = [] if verdict is None or not claimed else claim_lines(verdict, *claimed, result.axes, test)
         output.show([*report(result, order.value), *on_claim, *inference.lines()])
     if export:
         inference.save(export)

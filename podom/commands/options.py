@@ -57,7 +57,7 @@ Delta = Annotated[float, Option(help="The chance of error that a bound may have.
 Holdout = Annotated[float, Option(help="The share of the demonstrations that picks the radius.")]
 
 _PARAMETERS = {name: f"n_{name}" for name in ("features", "actions", "samples")}
-_PARAMETERS |= {name: name for name in ("sparsity", "epsilon", "delta", "holdout")}
+_PARAMETERS |= {name: name for name in ("sparsity", "epsilon", "delta", "holdout", "discount", "pilot")}
 _PARAMETERS |= {
     name: name.replace("-", "_") for name in ("max-weight", "max-radius", "expert-radius", "feature-range")
 }

@@ -1,6 +1,7 @@
 """From a command's options to the library's view of a table's groups."""
 
 import csv
+import math
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from decimal import Decimal
@@ -87,9 +88,9 @@ def split_names(text: str) -> list[str]:
 
 def _look_like_counts(columns: pd.DataFrame) -> bool:
     numbers = columns.astype(object).fillna(0)
-    if (numbers % 1 != 0).any(axis=None):
+    if not all(abs(number) < math.inf and number == int(number) for number in numbers.to_numpy().flat):
         return False
-    if (abs(numbers.sum() - 100) <= 2).all():
+    if all(abs(sum(map(int, column)) - 100) <= 2 for _, column in numbers.items()):
         raise ValueError(
             "each column adds up to about 100, so it may hold percentages; if they are counts, pass --counts"
         )

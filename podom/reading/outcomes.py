@@ -39,7 +39,7 @@ def _parse(option: str) -> tuple[str, Literal["max", "min"] | Poset | None]:
     column, colon, order = map(tidy, option.partition(":"))
     if not colon:
         return column, None
-    levels = list(map(tidy, order.split("<")))
+    levels = list(map(tidy, order.split("<") if "<" in order else order.split(">")[::-1]))
     if len(levels) < 2 or not all(levels):
         raise ValueError(
             f"--outcome {option!r}: after the colon write max, min, or the levels from worst to best, "

@@ -36,9 +36,12 @@ def report(result: GroupComparison, order: str) -> Iterator[str]:
     yield from wrap(CAVEAT)
 
 
-def claim_lines(verdict: Verdict, better: str, worse: str, axes: Sequence[Axis]) -> list[str]:
+def claim_lines(
+    verdict: Verdict, better: str, worse: str, axes: Sequence[Axis], is_tested: bool
+) -> list[str]:
     outcome = "holds" if verdict else "is refuted"
-    opening = f"The claim {better} >= {worse} {outcome} in the {verdict.order} order."
+    start = "In these samples, the" if is_tested else "The"
+    opening = f"{start} claim {better} >= {worse} {outcome} in the {verdict.order} order."
     return ["", *wrap(opening if verdict else f"{opening} {_shortfall(verdict, better, worse, axes)}")]
 
 

@@ -4,28 +4,49 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from podom.reports.text import wrap
-from posets import Power
-
-CONCLUSIONS = "established", "refuted", "undecided"
+from posets import Poset, Power, dominance_power, dominance_sample_size
+from posets.inference.testing import CONCLUSIONS
+from posets.progress import Progress
 
 
 class StudySize(NamedTuple):
-    outcomes: int
+    poset: Poset
     order: str
     delta: float
     epsilon: float | None
     sample_size: int | None
-    claim: str
-    samples: float | None
-    margin: float
-    power: Power | None
+    claim: str = ""
+    samples: float = 0
+    margin: float = 0
+    power: Power | None = None
+
+    @classmethod
+    def of(cls, poset: Poset, order: str, delta: float, epsilon: float | None) -> "StudySize":
+        size = None if epsilon is None else dominance_sample_size(poset, epsilon, delta, order)
+        return cls(poset, order, delta, epsilon, size)
+
+    def simulated(
+        self,
+        laws: dict[str, Any],
+        samples: Any,
+        margin: float,
+        runs: int | None,
+        seed: int,
+        progress: Progress,
+    ) -> "StudySize":
+        """With the power for the claim that the first group dominates the second."""
+        (p, q), count = laws.values(), 1000 if runs is None else runs
+        power = dominance_power(
+            p, q, self.poset, samples, self.order, margin, self.delta, count, seed, progress
+        )
+        return self._replace(claim=" >= ".join(laws), samples=samples, margin=margin, power=power)
 
     def lines(self) -> Iterator[str]:
         if self.sample_size:
             yield from wrap(
                 f"{self.sample_size:,} observations from each group tell dominance from a gap of "
                 f"{self.epsilon:g}, but for a chance of {self.delta:g}, in the {self.order} order on "
-                f"{self.outcomes:,} outcomes. That holds for any two distributions; most need far fewer."
+                f"{len(self.poset):,} outcomes. That holds for any two distributions; most need far fewer."
             )
         if self.power:
             yield from wrap(
@@ -43,7 +64,7 @@ class StudySize(NamedTuple):
         }
         return {
             "order": self.order,
-            "outcomes": self.outcomes,
+            "outcomes": len(self.poset),
             "sample_size": self.sample_size,
             "power": power,
         }

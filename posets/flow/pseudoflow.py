@@ -9,6 +9,7 @@ Arcs come from adjacency lists or, for points, from an orthant index. The other 
 compiles its branches away.
 """
 
+from collections.abc import Iterable
 from itertools import chain, repeat
 from typing import NamedTuple
 
@@ -31,6 +32,7 @@ class Round(NamedTuple):
 # Following one excess at a time is fastest, and usually ends within its round. On long thin posets
 # it takes quadratic time, which fresh labels and taking turns avoid.
 GREEDY, PATIENT = Round(12, True), Round(3, False)
+_ROUNDS_AFRESH = 16
 
 
 class State(NamedTuple):
@@ -52,11 +54,19 @@ class State(NamedTuple):
 def cut_graph(graph: Graph, weights: Ints) -> Cut:
     """The heaviest increasing set of an acyclic graph."""
     state = new_state(weights)
-    for rules in chain([GREEDY], repeat(PATIENT)):
+    if not _settle(state, graph, [GREEDY] + [PATIENT] * _ROUNDS_AFRESH):
+        # Much mass has far to go, which takes it longest one label at a time.
+        _flow_along(state := new_state(weights), graph.paths)
+        _settle(state, graph, chain([GREEDY], repeat(PATIENT)))
+    return _cut(weights, state, graph.up, None)
+
+
+def _settle(state: State, graph: Graph, rounds: Iterable[Round]) -> bool:
+    for rules in rounds:
         _label_by_distance(state, graph.dual.up)
         if _run_round(state, graph.up, None, rules):
-            break
-    return _cut(weights, state, graph.up, None)
+            return True
+    return False
 
 
 def cut_cloud(cloud: Cloud, weights: Ints) -> Cut:
@@ -86,6 +96,17 @@ def _cut(weights: Ints, state: State, arcs: Arcs | None, index: Orthants | None)
     room = Flow(state.behind, state.scratch, state.mass)
     used = _list_flow(state, room)
     return verified(weights, state.label > 0, room.first(used))
+
+
+@kernel
+def _flow_along(state: State, paths: Arcs) -> None:
+    """Start with all the flow that stays on its own path."""
+    for path in range(len(paths.start) - 1):
+        for place in range(paths.start[path], paths.start[path + 1] - 1):
+            node, above = paths.head[place], paths.head[place + 1]
+            if wide.sign(state.mass, node) > 0:
+                wide.combine(state.mass, above, 1, state.mass, node, 1)
+                _attach(state, node, above, True)
 
 
 @kernel

@@ -15,6 +15,7 @@ from posets.kernels import Flags, Ints, inline, kernel
 BITS = 32
 MASK = (1 << BITS) - 1
 MAX_DIGITS = 1 << 27
+_LONG = 64  # digits, from which FLINT multiplies faster
 
 
 def check_room(rows: int, bits: int) -> None:
@@ -65,10 +66,13 @@ def _shift_into(digits: Ints, mantissas: Ints, shifts: NDArray[np.integer]) -> N
 
 
 def to_integers(digits: Ints) -> list[int]:
-    values = digits[:, -1].astype(object)
-    for column in digits.T[-2::-1]:
-        values = (values << BITS) + column.astype(object)
-    return values.tolist()
+    if digits.shape[1] == 1:
+        return digits[:, 0].tolist()
+    rows = np.hstack([digits[:, :-1].astype("<u4"), digits[:, -1:].astype("<i8").view("<u4")])
+    return [
+        int.from_bytes(row, "little", signed=True)
+        for row in rows.view(f"V{4 * rows.shape[1]}")[:, 0].tolist()
+    ]
 
 
 def total(digits: Ints, where: Flags | None = None) -> int:
@@ -113,6 +117,11 @@ def difference(a: Ints, a_factor: int, b: Ints, b_factor: int, bound: int) -> In
         if result.shape[1] == 1:
             for place, column in enumerate(digits.T):
                 result[:, 0] += (column << (BITS * place)) * (direction * factor)
+        elif min(digits.shape[1], factor.bit_length() // BITS) > _LONG:
+            from flint import fmpz
+
+            products = [int(fmpz(value) * factor) for value in to_integers(digits)]
+            _add_product(result, from_integers(products), np.ones(1, np.int64), direction)
         else:
             _add_product(result, digits, from_integers([factor])[0], direction)
     return carried(result)

@@ -6,8 +6,8 @@ from typing import Any
 from posets import arguments
 from posets.dominance.distributions import pose
 from posets.flow import wide
-from posets.inference.samples import MAX_TOTAL, Samples
-from posets.inference.testing import Plan
+from posets.inference.samples import Samples
+from posets.inference.testing import CONCLUSIONS, Plan
 from posets.poset import Poset
 from posets.progress import Progress
 
@@ -50,13 +50,10 @@ def dominance_power(
     given = (
         n_samples if isinstance(n_samples, tuple | list) and len(n_samples) == 2 else (n_samples, n_samples)
     )
-    sizes = [arguments.whole("n_samples", size, 1, MAX_TOTAL // 2) for size in given]
+    sizes = [arguments.whole("n_samples", size, 1, arguments.MAX_DRAWN_FROM // 2) for size in given]
     (poset, *laws), random = pose(p, q, poset, normalize=False), arguments.generator(seed)
     shares, found = [wide.shares(law.digits) for law in laws], []
     for _ in progress(range(runs := arguments.whole("runs", runs, 1, 10**6))):
         first, second = map(random.multinomial, sizes, shares)
         found.append(plan.run(Samples(poset._space, first, second, poset), random, iter).conclusion)
-    established, refuted, undecided = (
-        found.count(name) / runs for name in ("established", "refuted", "undecided")
-    )
-    return Power(established, refuted, undecided, runs)
+    return Power(**{name: found.count(name) / runs for name in CONCLUSIONS}, runs=runs)

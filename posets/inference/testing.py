@@ -1,7 +1,7 @@
 """The test of a dominance claim."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from posets.progress import Progress
 from posets.text import html_table
 
 Conclusion = Literal["established", "refuted", "undecided"]
+CONCLUSIONS = get_args(Conclusion)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -26,9 +27,7 @@ class DominanceTest:
 
     verdict: Verdict  # on the samples themselves
     p_value: float  # for the null that the claim is true; a small one refutes it
-    margin_p_value: (
-        float  # for the null that the gap is at least the margin; a small one establishes the claim
-    )
+    margin_p_value: float  # for the null that the gap is at least the margin; a small one establishes it
     gap_interval: tuple[float, float]  # for the population's gap, with a confidence of at least 1 - alpha
     noise: float  # the mean gap of samples of these sizes from one population
     margin: float

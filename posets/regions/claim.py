@@ -11,6 +11,7 @@ import sympy
 
 from posets.dominance import masses
 from posets.dominance.orders import Order
+from posets.families import sets_of
 from posets.flow import wide
 from posets.flow.cut import Flow
 from posets.flow.pseudoflow import cut_graph
@@ -29,7 +30,7 @@ class Claim:
         self.box = {
             parameter: _limits(parameter, limits, self.parameters) for parameter, limits in within.items()
         }
-        self.family = _family(poset, order)
+        self.family = sets_of(order, poset)
 
     def worst_set(self, excess: Sequence[Fraction]) -> tuple[Flags | None, Flow | None]:
         """For q less p: any set on which p falls short; and in the strong order, a best flow."""
@@ -46,21 +47,13 @@ class Claim:
         return frozenset(self.poset._names(np.flatnonzero(inside)))
 
 
-def _family(poset: Poset, order: Order) -> Flags | None:
-    """The sets of any order but the strong one, which has too many."""
-    if not isinstance(order, str) or order == "strong":
-        return None if isinstance(order, str) else order
-    graph = poset._graph if order == "weak" else poset._graph.dual
-    return np.array([graph.up_closure([node]) for node in range(len(poset))]) ^ (order == "weak*")
-
-
 def _expressions(given: Any, poset: Poset, what: str) -> list[Any]:
     if masses.is_labelled(given):
         values = [sympy.S.Zero] * len(poset)
         for element, mass in given.items():
-            values[poset._node(element)] += _exact(mass, what)
+            values[poset._node(element)] += exact(mass, what)
     else:
-        values = [_exact(mass, what) for mass in masses.as_vector(given, what)]
+        values = [exact(mass, what) for mass in masses.as_vector(given, what)]
     if len(values) != len(poset):
         raise ValueError(f"{what} has {len(values):,} masses, but the poset has {len(poset):,} elements")
     if not all(value.is_Rational for value in values):
@@ -70,7 +63,7 @@ def _expressions(given: Any, poset: Poset, what: str) -> list[Any]:
     return [value / total for value in values]
 
 
-def _exact(value: Any, what: str) -> Any:
+def exact(value: Any, what: str) -> Any:
     """A float stands for the decimal that it prints as. Text is refused, since sympy would evaluate it."""
     try:
         expression = (
@@ -86,7 +79,7 @@ def _exact(value: Any, what: str) -> Any:
 def _limits(parameter: Any, limits: Any, parameters: Sequence[Any]) -> tuple[Any, Any]:
     if parameter not in parameters:
         raise ValueError(f"within names {parameter!r}, but the parameters are the symbols {parameters}")
-    ends = [_exact(end, f"within[{parameter}]") for end in limits] if isinstance(limits, Sequence) else []
+    ends = [exact(end, f"within[{parameter}]") for end in limits] if isinstance(limits, Sequence) else []
     are_numbers = len(ends) == 2 and all(end.is_Rational or end in (sympy.oo, -sympy.oo) for end in ends)
     if not are_numbers or ends[0] > ends[1] or ends[0] == sympy.oo or ends[1] == -sympy.oo:
         raise ValueError(f"within[{parameter}] must be two rational numbers, the lower first; not {limits!r}")

@@ -32,16 +32,16 @@ class Region:
 
     def __contains__(self, value: Any) -> bool:
         """A number, or a tuple in the order of `parameters`."""
-        import sympy
+        from posets.regions.claim import exact
 
         if self.undecided:
             raise ValueError(f"the region is undecided: {self.undecided}")
-        exact = sympy.Tuple(*value) if isinstance(value, tuple) else sympy.sympify(value, strict=True)
-        return bool(
-            self.set.contains(
-                exact.xreplace({each: sympy.Rational(str(each)) for each in exact.atoms(sympy.Float)})
-            )
+        point = (
+            tuple(exact(x, "the point") for x in value)
+            if isinstance(value, tuple)
+            else exact(value, "the point")
         )
+        return bool(self.set.contains(point))
 
     def __bool__(self) -> bool:
         if self.holds is None:

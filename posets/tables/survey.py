@@ -10,7 +10,7 @@ import numpy as np
 
 from posets.dominance.masses import Masses
 from posets.flow import wide
-from posets.inference.samples import MAX_TOTAL, Samples, as_counts
+from posets.inference.samples import Samples, as_counts
 from posets.kernels import Floats, Ints
 from posets.poset import Poset, poset_of
 from posets.space import Space, spanned_by
@@ -91,9 +91,7 @@ class Survey:
             np.bincount(nodes[points[k]], self.counts(name), size).astype(np.int64)
             for k, name in zip(places, (a, b), strict=True)
         )
-        if p.sum() + q.sum() > MAX_TOTAL:
-            raise ValueError(f"{a!r} and {b!r} have over 1e9 observations, which is the limit")
-        return Samples(space, p, q, poset, (label(a), label(b)))
+        return Samples(space, p, q, poset, (label(a), label(b))).checked()
 
     @cached_property
     def declared(self) -> Poset | None:

@@ -40,7 +40,8 @@ class GroupTests:
 def run_tests(
     survey: Survey, claims: Sequence[Claim], plan: Plan, random: np.random.Generator, progress: Progress
 ) -> GroupTests:
-    pairs = [claim for place, claim in enumerate(claims) if claim[::-1] not in claims[:place]]
+    places = {claim: place for place, claim in enumerate(claims)}
+    pairs = [(a, b) for (a, b), place in places.items() if places.get((b, a), place) >= place]
     wins = [count_wins(survey.independent(*pair), plan.alpha / len(pairs)) for pair in pairs]
     outer, inner = (progress, iter) if len(claims) > 2 else (iter, progress)
     tests = [plan.run(survey.independent(*claim), random, inner, len(claims)) for claim in outer(claims)]

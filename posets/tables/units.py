@@ -96,7 +96,10 @@ def _numbered(first: Ints, second: Ints) -> Ints:
 
 def _refuse_shares(survey: Survey, has_units: bool) -> None:
     """With weights the rows are the sample, which is wrong if each row sums up an outcome."""
-    (space, points), totals = survey.layout, [float(group.masses.total) for group in survey.groups.values()]
+    (space, points), totals = (
+        survey.layout,
+        [float(min(group.masses.total, 1000)) for group in survey.groups.values()],
+    )
     are_distinct = all(len(np.unique(own)) == len(own) for own in points)
     are_shares = any(np.allclose(totals, whole, rtol=0.02) for whole in (1, 100))
     is_summary = are_distinct and (are_shares or len(space) <= 0.75 * sum(map(len, points)))

@@ -10,6 +10,7 @@ import pytest
 
 from benchmarks import inputs, peers
 from posets import Poset, compare, dominates
+from posets.flow import pseudoflow
 from tests.oracles import ORDERS
 from tests.strategies import CONTROL, DIAMOND, STREPTOMYCIN, checked, grid
 
@@ -132,6 +133,26 @@ def test_large_posets_agree_with_or_tools(shape, kind):
         assert verdict.gap == peers.closure_gap(case.lower, case.upper, a, b) == checked(verdict)[0].gap
         huge = [int(count) * 3**60 for count in a]
         assert dominates(huge, b, case.poset).gap == verdict.gap
+
+
+@pytest.mark.parametrize("kind", inputs.MASSES)
+def test_a_second_start_along_paths_gives_the_same_gap(kind, monkeypatch):
+    monkeypatch.setattr(pseudoflow, "GREEDY", pseudoflow.Round(0, True))
+    monkeypatch.setattr(pseudoflow, "_ROUNDS_AFRESH", 0)
+    case = inputs.grid(3, 60, 4)
+    p, q = inputs.MASSES[kind](case)
+    verdict = dominates(p, q, case.poset)
+    assert verdict.gap == peers.closure_gap(case.lower, case.upper, p, q) == checked(verdict)[0].gap
+
+
+def test_a_hundred_long_denominators():
+    p, q = (
+        [Fraction(1, k) for k in row]
+        for row in np.random.default_rng(0).integers(1, 10**12, (2, 100)).tolist()
+    )
+    tails = [sum(q[k:]) / sum(q) - sum(p[k:]) / sum(p) for k in range(100)]
+    result = compare(p, q, normalize=True)
+    assert [claim.gap for claim in checked(result)] == [max(tails), -min(tails)]
 
 
 def test_weak_orders_on_a_large_grid_agree_with_cumulative_sums():

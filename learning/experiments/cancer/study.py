@@ -15,7 +15,7 @@ from learning.domains.cancer import DOSES
 from learning.experiments.claims import Claim, Claims
 from learning.experiments.store import File
 from learning.experiments.sweeps import repeated, sweep
-from learning.experiments.trials import CANCER_KIND, TEST_PATIENTS, cancer_trial
+from learning.experiments.trials import CANCER_KIND, CANCER_RESULT, TEST_PATIENTS, cancer_trial
 from posets import arguments, pareto_ranks
 from posets.progress import Progress
 
@@ -48,7 +48,7 @@ def run(
 ) -> "Study":
     """The paper's setting and our variants of it, each with `runs` seeds."""
     settings = repeated(list(VARIANTS.values()), runs, FULL_RUNS if full else QUICK_RUNS, seed)
-    found = sweep(cancer_trial, CANCER_KIND, settings, results, executor, progress)
+    found = sweep(cancer_trial, CANCER_KIND, settings, results, executor, progress, CANCER_RESULT)
     rows = [
         {"variant": name, "repeat": record["repeat"]} | row
         for name, record in zip(cycle(VARIANTS), found)

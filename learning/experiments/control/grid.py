@@ -8,7 +8,7 @@ import pandas as pd
 from learning.experiments.control.study import RACE_ACTIONS, Comparison, PartialComparison
 from learning.experiments.store import File, Record
 from learning.experiments.sweeps import repeated, sweep
-from learning.experiments.trials import CONTROL_KIND, TASKS, control_trial
+from learning.experiments.trials import CONTROL_KIND, CONTROL_RESULT, TASKS, control_trial
 from posets.progress import Progress
 
 ACTIONS = 3, 5, 9, 17
@@ -29,10 +29,7 @@ def run(
     if task not in TASKS:
         raise ValueError(f"the task must be one of {', '.join(TASKS)}, not {task!r}")
     entries = [*product(ACTIONS, ["api", "papi", "pbpi"]), (RACE_ACTIONS, "race")]
-    settings = grid(task, entries, full, runs, seed)
-    return Comparison(
-        task, pd.DataFrame(sweep(control_trial, CONTROL_KIND, settings, results, executor, progress))
-    )
+    return Comparison(task, _runs(grid(task, entries, full, runs, seed), results, executor, progress))
 
 
 def run_partial(
@@ -45,8 +42,15 @@ def run_partial(
 ) -> PartialComparison:
     """PBPI beside its variants that try two actions in each state, on the pendulum with five actions."""
     settings = grid("pendulum", [(5, f"pbpi{end}") for end in ("", "-1", "-2", "-3")], full, runs, seed)
-    found = sweep(control_trial, CONTROL_KIND, settings, results, executor, progress)
-    return PartialComparison("pendulum", pd.DataFrame(found))
+    return PartialComparison("pendulum", _runs(settings, results, executor, progress))
+
+
+def _runs(
+    settings: list[Record], results: File, executor: Executor | None, progress: Progress
+) -> pd.DataFrame:
+    return pd.DataFrame(
+        sweep(control_trial, CONTROL_KIND, settings, results, executor, progress, CONTROL_RESULT)
+    )
 
 
 def grid(task: str, entries: list[tuple[int, str]], full: bool, runs: int | None, seed: int) -> list[Record]:

@@ -35,12 +35,12 @@ def run(
     progress: Progress = iter,
 ) -> "Study":
     """The experiment, repeated `runs` times."""
-    from learning.experiments.sparse_policy.trial import trial
+    from learning.experiments.sparse_policy.trial import RESULT, trial
 
     settings = repeated(
         [{"n_features": size} for size in FEATURES], runs, FULL_RUNS if full else QUICK_RUNS, seed
     )
-    found, world = sweep(trial, KIND, settings, results, executor, progress), GridWorld()
+    found, world = sweep(trial, KIND, settings, results, executor, progress, RESULT), GridWorld()
     fits, regrets = (
         pd.json_normalize(found, part, ["repeat", "n_features"]).infer_objects()
         for part in ("fits", "regrets")
@@ -53,9 +53,7 @@ def run(
 @dataclass(frozen=True, eq=False, repr=False)
 class Study:
     runs: pd.DataFrame  # repeat, n_features, method, n_samples, kl, reward
-    regrets: (
-        pd.DataFrame
-    )  # repeat, n_samples, kl, regret, each bound at that kl, and the bound from data alone
+    regrets: pd.DataFrame  # repeat, n_samples, kl, regret, each bound at that kl, and that from data alone
     expert_reward: float
     greedy_reward: float
 

@@ -18,10 +18,15 @@ from learning.rsp.fit.columns import Columns
 from learning.rsp.fit.loss import Loss
 from learning.rsp.fit.solver import one_blas_thread
 from mdp import regret
+from mdp.control.bounds import ASSUMPTIONS
 from posets.kernels import Floats
 
 SIZES = 25, 50, 100, 200, 400, 800, 1600, 3200, 6400
 REGRET_SIZES = 100, 400, 1600, 6400, 25600
+RESULT = {
+    "fits": [{"method": str, "n_samples": int, "kl": float, "reward": float}],
+    "regrets": [{"n_samples": int} | dict.fromkeys(["kl", "regret", "certified", *ASSUMPTIONS], float)],
+}
 
 
 def trial(n_features: int, repeat: int, seed: int) -> Record:

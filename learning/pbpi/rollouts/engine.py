@@ -66,14 +66,20 @@ class Simulator:
                 raise OutOfBudget
             if choose:
                 choose(np.asarray(domain.observe(now)), actions)
-            rewards, done = _stepped(now, *domain.step(now, actions, luck))
+            rewards, done = _stepped(now, domain.step(now, actions, luck))
             self.steps += size
         if not (np.isfinite(returns).all() and np.isfinite(ends).all()):
             raise ValueError("the domain's step gave a reward or a state that is not finite")
         return Episodes(returns, lengths, ends)
 
 
-def _stepped(states: np.ndarray, after: Any, rewards: Any, done: Any) -> tuple[np.ndarray, Flags]:
+def _stepped(states: np.ndarray, result: Any) -> tuple[np.ndarray, Flags]:
+    if not isinstance(result, tuple | list) or len(result) != 3 or result[1] is None:
+        raise ValueError(
+            "the domain's step must return the next states, the rewards (0 if there are none) and which "
+            "episodes have ended"
+        )
+    after, rewards, done = result
     if after is not states:
         if np.shape(after) != states.shape:
             raise ValueError(

@@ -14,9 +14,7 @@ class RegretPlan:
     """Each of the two holds the bounds at the divergence, its `target`, that the regret allows."""
 
     guarantee: SampleComplexity | None  # holds whichever policy is learned
-    estimate: (
-        SampleComplexity | None
-    )  # holds if the learned policy's advantages spread no wider than the pilot's
+    estimate: SampleComplexity | None  # if that policy's advantages spread no wider than the pilot's
 
     @property
     def is_guarantee(self) -> bool:
@@ -45,7 +43,7 @@ def samples_for_regret(
     n_features: int,
     sparsity: int,
     max_weight: float,
-    delta: float,
+    delta: float = 0.05,
     pilot: Any = None,
     discount: Any = None,
     start: Any = None,
@@ -63,7 +61,7 @@ def samples_for_regret(
     if pilot is None and not assured:
         raise ValueError(
             "this model allows no guarantee, since two of its moves share no next state; "
-            "give a pilot policy for an estimate, or a discount"
+            "give a discount, or a pilot policy for an estimate"
         )
     if max(assured, likely) < EPSILONS[0]:
         raise ValueError(

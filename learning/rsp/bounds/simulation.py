@@ -10,7 +10,6 @@ import numpy as np
 from scipy.special import bdtr, bdtrc
 
 from learning.rsp.bounds.setting import power_of_two
-from learning.rsp.data.demonstrations import MAX_HELD_OUT_FROM
 from learning.rsp.expert import Expert
 from learning.rsp.fit.ball import MAX_RADIUS
 from learning.rsp.fit.path import doubling, fit_path
@@ -62,7 +61,7 @@ class Simulation:
 def simulate_complexity(
     expert: Expert,
     epsilon: float,
-    delta: float,
+    delta: float = 0.05,
     max_radius: float | None = None,
     holdout: float = 0.3,
     runs: int | None = None,
@@ -103,7 +102,7 @@ def _search(
 
     @cache
     def failures(step: int) -> int:
-        if (size := round(smallest * 2 ** (step / _STEPS))) > MAX_HELD_OUT_FROM:
+        if (size := round(smallest * 2 ** (step / _STEPS))) > arguments.MAX_DRAWN_FROM:
             raise ValueError(f"epsilon={epsilon:g} takes over a billion demonstrations, too many to simulate")
         count = made = 0
         for _ in progress(range(runs)):

@@ -5,9 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from learning.rsp.data.choices import Choices
+from posets.arguments import MAX_DRAWN_FROM
 from posets.kernels import Floats
-
-MAX_HELD_OUT_FROM = 10**9 - 1  # numpy's limit for drawing without replacement
 
 
 class Demonstrations(NamedTuple):
@@ -33,7 +32,7 @@ class Demonstrations(NamedTuple):
     def split(self, holdout: float, random: np.random.Generator) -> tuple["Demonstrations", "Demonstrations"]:
         """Hold out single demonstrations or, if the counts are not whole, states."""
         units = self.counts if self.are_counted else np.sign(self.counts.sum(axis=1, keepdims=True))
-        if (total := int(units.sum())) > MAX_HELD_OUT_FROM:
+        if (total := int(units.sum())) > MAX_DRAWN_FROM:
             raise ValueError(
                 f"{total:.3g} demonstrations are too many to split; the limit is 1e9, or give a radius"
             )
