@@ -16,7 +16,7 @@ from itertools import accumulate, chain, compress, groupby
 from operator import add, itemgetter, sub
 from typing import Any, NamedTuple
 
-MAX_TOLERANCE = Fraction(1, 10**6)
+MAX_TOLERANCE, MAX_DIGITS = Fraction(1, 10**6), 10**6
 MAX_CELLS, MAX_CLOSURE, MAX_BITS, BLOCK = 1 << 24, 100_000, 1 << 33, 4096
 Point = tuple[int, ...]
 
@@ -65,6 +65,7 @@ def _require(condition: object, otherwise: str, error: type[Exception] = Rejecte
 
 
 def _rational(text: str) -> Fraction:
+    _require(len(text) <= MAX_DIGITS, f"a number has over {MAX_DIGITS:,} digits", TooLarge)
     _require(re.fullmatch(r"-?\d+(/\d+)?", text), f"{text!r} is not a rational number")
     return Fraction(*(int(Decimal(part)) for part in text.split("/")))  # int(str) has a digit limit
 

@@ -73,7 +73,14 @@ def run(arguments: list[str]) -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app(arguments, prog_name="podom")
-    except (OSError, ValueError) as error:
-        cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) else str(error)
-        show([f"podom: {cause}"], sys.stderr)
-        sys.exit(2)
+    except OSError as error:
+        _refuse(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except MemoryError:
+        _refuse("this input needs more memory than there is")
+    except ValueError as error:
+        _refuse(str(error))
+
+
+def _refuse(cause: str) -> None:
+    show([f"podom: {cause}"], sys.stderr)
+    sys.exit(2)

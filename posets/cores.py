@@ -43,6 +43,12 @@ def on_cores(work: Callable[[T], R], items: Iterable[T], is_worth_it: bool = Tru
             job.cancel()
 
 
+def aside(work: Callable[[], R], is_worth_it: bool = True) -> R:
+    """Its result, from another thread."""
+    [result] = on_cores(lambda job: job(), [work], is_worth_it)
+    return result
+
+
 def in_shares(size: int, entries: int, work: Callable[[int, int], R], most: int = 8) -> list[R]:
     """`work(low, high)` on parts of range(size). The parts, and so the rounding, are always the same."""
     if entries < _WORTH_SHARES:

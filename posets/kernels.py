@@ -15,7 +15,7 @@ from typing import Any, ParamSpec, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from posets.cores import on_cores
+from posets.cores import aside
 
 Ints = NDArray[np.int64]
 Indices = NDArray[np.int32]
@@ -64,8 +64,7 @@ def interruptible(function: Callable[P, R]) -> Callable[P, R]:
 
     @functools.wraps(function)
     def run(*args: P.args, **kwargs: P.kwargs) -> R:
-        [result] = on_cores(lambda _: function(*args, **kwargs), [None], _largest(args) >= LARGE_ARRAY)
-        return result
+        return aside(lambda: function(*args, **kwargs), _largest(args) >= LARGE_ARRAY)
 
     return run
 

@@ -14,7 +14,7 @@ from posets.kernels import Flags, Indices
 
 GRAVITY, POLE_MASS, CART_MASS, POLE_LENGTH, FORCE, TICK = 9.8, 2, 9, 0.5, 50, 0.01
 LEFT_WALL, GOAL, TOP_SPEED = -1.2, 0.5, 0.07
-_BLOCK = 512
+_BLOCK, _MOST_TRIES = 512, 1 << 22
 
 
 class _Control(Domain):
@@ -104,9 +104,9 @@ class Pendulum(_Control):
 
     def sample_states(self, n: int, random: np.random.Generator) -> np.ndarray:
         """Where 1 to 100 random actions lead from rest, among the tries that do not fall."""
-        found = np.zeros((0, 2), f32)
+        found, tries = np.zeros((0, 2), f32), min(16 * n, _MOST_TRIES)
         while len(found) < n:
-            states, steps = self.start_states(16 * n, random), random.integers(1, 101, 16 * n)
+            states, steps = self.start_states(tries, random), random.integers(1, 101, tries)
             running = np.arange(len(states))
             while len(running):
                 actions = random.integers(0, self.n_actions, len(running), np.int32)

@@ -4,6 +4,7 @@ cvxpy and HiGHS find a basis. It is solved again exactly and, where rounding has
 go on from it: dual ones until no amount is negative, then primal ones until no column pays.
 """
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from mdp.arithmetic import to_floats
 from mdp.matrices import ObjectMatrix
 from mdp.programs.basis import Basis, Column
 from mdp.solvers.system import TooLarge
+from posets.cores import aside
 
 MAX_PIVOT_WORK = 5_000_000  # pivots times entries
 _TOLERANCES = {
@@ -111,7 +113,7 @@ def _propose(columns: ObjectMatrix, costs: np.ndarray, feasible: np.ndarray) -> 
     data, chain, _ = problem.get_problem_data(cp.HIGHS)
     for method in "ipm", "simplex":
         options = _TOLERANCES | {"solver": method, "presolve": "off"}
-        if (basis := chain.solve_via_data(problem, data, solver_opts=options)["basis"]).valid:
+        if (basis := aside(partial(chain.solve_via_data, problem, data, solver_opts=options))["basis"]).valid:
             chosen, slack_rows = (
                 {place for place, status in enumerate(part) if status.name == "kBasic"}
                 for part in (basis.col_status, basis.row_status)

@@ -92,6 +92,8 @@ def _read_market(data: bytes, path: str) -> Any:
                 f"it declares {rows:,} states and {entries:,} entries; the limits are {MAX_SPARSE_STATES:,}, "
                 f"{MAX_SPARSE_ENTRIES:,} and what the file holds"
             )
+        if 2 * entries < rows:  # even if the file lists half of a symmetric matrix
+            raise ValueError(f"it has {entries:,} entries for {rows:,} states, and each state needs one")
         return csr_array(mmread(io.BytesIO(data + b"\n"), spmatrix=False), dtype=float)
     except (OverflowError, ValueError) as error:
         raise ValueError(f"{path} cannot be read as Matrix Market: {error}") from None

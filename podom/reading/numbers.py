@@ -10,6 +10,7 @@ Number = int | Decimal | Fraction
 MISSING = frozenset({"", "na", "n/a", "nan", "null", "#n/a", "<na>", "."})
 AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")  # a decimal mark, or a thousands separator?
 _RATIO = re.compile(r"-?\d+/0*[1-9]\d*")
+_WIDE_SIGNS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x2212: ord("-")}
 _SPACERS = " '\u2019\u202f"
 
 
@@ -46,8 +47,12 @@ def check_mark(mark: str | None) -> None:
         raise ValueError(f"--decimal takes . or , and not {mark!r}")
 
 
+def _in_ascii(text: str) -> str:
+    return (text if text.isascii() else text.translate(_WIDE_SIGNS)).lower()
+
+
 def looks_like_number(text: str) -> bool:
-    cell = text.lower().replace("\u2212", "-").removesuffix("%").rstrip()
+    cell = _in_ascii(text).removesuffix("%").rstrip()
     return any(pattern.fullmatch(cell) for pattern in (_RATIO, *_PATTERNS.values()))
 
 
@@ -74,11 +79,7 @@ def read_numbers(
     if convention.mark and all(map(_BARE[convention.mark].fullmatch, texts)):  # most files, so it pays
         return [_exactly(text.replace(",", ".")) for text in texts]
     numbers: list[Number | None] = [None] * len(texts)
-    cells = {
-        k: cell
-        for k, text in enumerate(texts)
-        if (cell := text.lower().replace("\u2212", "-")) not in MISSING
-    }
+    cells = {k: cell for k, text in enumerate(texts) if (cell := _in_ascii(text)) not in MISSING}
     if any(cell.endswith("%") for cell in cells.values()):
         for k, cell in cells.items():
             if not cell.endswith("%") and cell.strip("0.,"):

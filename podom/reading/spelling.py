@@ -13,7 +13,7 @@ _PLAIN_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|\.\d+)(e[+-]?\d{1,3})?")
 
 def tidy(text: str) -> str:
     """Remove the differences that nobody can see."""
-    return unicodedata.normalize("NFC", text).replace("\u00a0", " ").strip()
+    return unicodedata.normalize("NFC", text).replace("\u00a0", " ").replace("\0", "").strip()
 
 
 def loosely(text: str) -> str | Decimal:

@@ -178,7 +178,7 @@ class Table:
         codes, texts = column.factorize()
         values = convert(
             list(map(tidy, texts.tolist())),
-            lambda code: f"row {column.index[np.argmax(codes == code)]}, column {name!r}",
+            lambda code: f"{self.path}, row {column.index[np.argmax(codes == code)]}, column {name!r}",
         )
         merged, distinct = pd.factorize(np.array([*values, None], object))  # code -1 is empty
         cells = pd.Categorical.from_codes(merged[codes], pd.Index(distinct, object))

@@ -1,5 +1,6 @@
 """What was sampled: rows or clusters, each within a pool that is resampled by itself."""
 
+from fractions import Fraction
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -98,7 +99,7 @@ def _refuse_shares(survey: Survey, has_units: bool) -> None:
     """With weights the rows are the sample, which is wrong if each row sums up an outcome."""
     (space, points), totals = (
         survey.layout,
-        [float(min(group.masses.total, 1000)) for group in survey.groups.values()],
+        [float(min(group.masses.total, Fraction(1000))) for group in survey.groups.values()],
     )
     are_distinct = all(len(np.unique(own)) == len(own) for own in points)
     are_shares = any(np.allclose(totals, whole, rtol=0.02) for whole in (1, 100))

@@ -28,6 +28,8 @@ def workbook(**sheets):
 
 CELLS = [CLEAN.split()[0].split(","), *pd.read_csv(io.StringIO(CLEAN)).to_numpy().tolist()]
 SAME = {
+    "padded with NUL": CLEAN.replace("A,dead", "A\0,dead\0"),
+    "full width": CLEAN.replace("0.25", "\uff10\uff0e\uff12\uff15"),
     "tabs": CLEAN.replace(",", "\t"),
     "decimal commas": EUROPEAN,
     "thousands points": EUROPEAN.replace("1250,5", "1.250,5").replace("1200", "1.200"),
