@@ -7,7 +7,7 @@ from importlib.metadata import version
 from rich.console import Console
 from rich.progress import track
 
-from benchmarks import chains, control, fits, inference, library, preferences, processes
+from benchmarks import chains, control, fits, growth, inference, library, preferences, processes
 
 SECTIONS = [
     library.strong,
@@ -28,6 +28,8 @@ SECTIONS = [
     preferences.costs,
     inference.resampling,
     inference.calibration,
+    growth.functions,
+    growth.commands,
 ]
 LIBRARIES = [
     "numpy",

@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from quantecon import MarkovChain as PeerChain
 from quantecon import gth_solve
 from scipy.io import mmwrite
 from scipy.sparse import csr_array, eye_array
@@ -51,9 +52,14 @@ def stationary() -> Iterator[Row]:
     yield _sparse("316 x 316 grid, barrier of 1e-750", *double_well((316, 316), 2500))
     yield _sparse("40 x 40 x 40 grid", *landscape(rng.integers(0, 3, (40, 40, 40))))
     P, truth = _dense(10)
-    (ours, law), (theirs, other) = best(partial(_ours, P)), best(partial(gth_solve, P))
-    row = faster("dense, 10 states; QuantEcon", ours, theirs)
-    yield with_errors(row, relative_error(law, truth), relative_error(other, truth))
+    peers = {
+        "MarkovChain": lambda: PeerChain(P).stationary_distributions[0],
+        "gth_solve": partial(gth_solve, P),
+    }
+    for name, peer in peers.items():
+        (ours, law), (theirs, other) = best(partial(_ours, P)), best(peer)
+        row = faster(f"dense, 10 states; QuantEcon's `{name}`", ours, theirs)
+        yield with_errors(row, relative_error(law, truth), relative_error(other, truth))
 
 
 def sensitivity() -> Iterator[Row]:
@@ -72,15 +78,10 @@ def sensitivity() -> Iterator[Row]:
 def files() -> Iterator[Row]:
     """`podom stationary` as a whole process"""
     with TemporaryDirectory() as folder:
-        small, table, market = (Path(folder, name) for name in ("small.csv", "table.csv", "well.mtx"))
+        small, market = Path(folder, "small.csv"), Path(folder, "well.mtx")
         np.savetxt(small, _dense(10)[0], delimiter=",")
-        np.savetxt(table, _dense(2000)[0], delimiter=",")
         mmwrite(market, double_well((1000, 1000), 80)[0])
-        for name, path in (
-            ("10 states", small),
-            ("CSV of 2,000 states", table),
-            ("Matrix Market, 1,000,000", market),
-        ):
+        for name, path in ("10 states", small), ("Matrix Market, 1,000,000", market):
             command = [sys.executable, "-m", "podom", "stationary", path]
             yield Row(name, duration(best(partial(run, command))[0]))
             started = time.perf_counter()

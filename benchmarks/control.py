@@ -46,6 +46,7 @@ def optima() -> Iterator[Row]:
     }
     for name, (P, R) in smaller.items():
         yield _discounted(f"{name}, discount 0.99", P, R, 0.99)
+    yield _discounted("expander, 5,000 x 4, three successors, discount 0.999", *_scattered(5000, 4, 3), 0.999)
 
 
 def _scattered(size: int, actions: int, successors: int) -> tuple[list[csr_matrix], np.ndarray]:

@@ -45,10 +45,11 @@ def resampling() -> Iterator[Row]:
     for kind, (x, y), goal in [
         ("ordinal", random.integers(0, 5, (2, 20_000, 3)), 100),
         ("continuous", random.normal(size=(2, 20_000, 3)), None),
+        ("continuous", np.random.default_rng(1).normal(size=(2, 20_000, 6)), None),
     ]:
         (ours, wins), (theirs, counts) = best(partial(win_statistics, x, y)), best(partial(_all_pairs, x, y))
         agree((wins.wins, wins.losses), counts)
-        yield faster(f"win statistics, 2 x 20,000 rows, 3 {kind} outcomes", ours, theirs, goal)
+        yield faster(f"win statistics, 2 x 20,000 rows, {x.shape[1]} {kind} outcomes", ours, theirs, goal)
     x, y = random.normal(size=(2, 500, 5))
     yield Row(
         "9,999 permutations, 2 x 500 points in 5 dimensions",

@@ -39,7 +39,9 @@ def awkward() -> Iterator[Row]:
     """Shapes that suit podom least, against OR-Tools"""
     plane, thin, cube = inputs.grid(300, 300), inputs.grid(5, 5, 4000), inputs.grid(40, 40, 40)
     unrecognised = plane._replace(poset=Poset.from_relations(plane.poset.covers(), plane.poset.elements))
-    for name, case in ("300 x 300 grid given as plain relations", unrecognised), ("5 x 5 x 4,000 grid", thin):
+    cases = {"300 x 300 grid given as plain relations": unrecognised, "5 x 5 x 4,000 grid": thin}
+    cases |= {"3 x 3 x 10,000 grid": inputs.grid(3, 3, 10_000), "3 x 3 grid": inputs.grid(3, 3)}
+    for name, case in cases.items():
         for kind, masses in inputs.MASSES.items():
             yield faster(f"{name}, {kind}", *_side_by_side(case, *masses(case)))
     narrow = inputs.gaussian(cube, np.array([0.55, 0.45, 0.55]), 0.5), inputs.gaussian(cube, 0.48, 0.5)

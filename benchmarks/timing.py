@@ -41,11 +41,14 @@ def run(command: Sequence[object], **environment: str) -> str:
     ).stdout
 
 
+def peak_gigabytes(command: Sequence[object]) -> float:
+    return int(run([sys.executable, "-c", _PEAK, *command])) * (1 if sys.platform == "darwin" else 1024) / 1e9
+
+
 def memory(work: str, commands: Sequence[Sequence[object]], goal: int) -> Row:
     """The total time of some processes, and the peak memory of the largest, against a goal in GB."""
     started = time.perf_counter()
-    peak = max(int(run([sys.executable, "-c", _PEAK, *command])) for command in commands)
-    gigabytes = peak * (1 if sys.platform == "darwin" else 1024) / 1e9
+    gigabytes = max(map(peak_gigabytes, commands))
     return Row(
         work,
         duration(time.perf_counter() - started),
