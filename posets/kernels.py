@@ -6,10 +6,13 @@ Kernels trust their input and allocate nothing: the caller passes every array.
 """
 
 import functools
+import re
 import threading
 import time
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
@@ -24,6 +27,7 @@ Flags = NDArray[np.bool_]
 Floats = NDArray[np.float64]
 
 SMALL_ARRAY, LARGE_ARRAY = 2048, 1 << 17
+_MARK = re.compile(rb"\n@(inline|kernel|loop)")
 _interpreter_seconds_left = 0.3  # about what loading numba costs; past that, it has paid for itself
 _compiled: dict[Callable[..., Any], Callable[..., Any]] = {}
 _compiling = threading.Lock()
@@ -73,10 +77,19 @@ def jit(function: Callable[P, R], **options: Any) -> Callable[P, R]:
     """Without its runtime numba counts no references, which would cost more than the work itself."""
     from numba import njit
 
+    function.__qualname__ += _edition(function.__module__.partition(".")[0])  # which names the cache's files
     compiled = njit(nogil=True, _nrt=False, **options)(function)
     with suppress(RuntimeError):  # neither the package's folder nor the user's cache can be written to
         compiled.enable_caching()
     return compiled
+
+
+@functools.cache
+def _edition(package: str) -> str:
+    """numba notices a change to a kernel's own file, but would keep old code for what it calls elsewhere."""
+    folders = (Path(__file__).parents[1] / name for name in sorted({"posets", package}))
+    sources = (path.read_bytes() for folder in folders for path in sorted(folder.rglob("*.py")))
+    return f"_{zlib.crc32(b''.join(text for text in sources if _MARK.search(text))):08x}"
 
 
 def _largest(argument: object) -> int:

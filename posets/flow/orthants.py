@@ -88,7 +88,8 @@ def move(index: Orthants, point: int, old_label: int, new_label: int) -> None:
         index.labelled[old, point >> 6] &= ~bit(point)
         if not index.labelled[old, point >> 6]:
             index.labelled[old, index.words + (point >> 12)] &= ~bit(point >> 6)
-        _insert(index, index.labelled, new_label & (LABEL_SETS - 1), point)
+        if new_label < len(index.ranks):  # stranded points would crowd the bitset of some low label
+            _insert(index, index.labelled, new_label & (LABEL_SETS - 1), point)
 
 
 @inline
