@@ -1,6 +1,7 @@
 """The examples in the manual give the output that it shows."""
 
 import doctest
+import pkgutil
 import re
 import shutil
 from pathlib import Path
@@ -34,6 +35,25 @@ def test_command_examples(name, podom):
 
 
 @pytest.mark.parametrize("name", PAGES)
-def test_links_lead_to_files(name):
-    targets = re.findall(r"\]\((?!http)([^)#]+)", PAGES[name].read_text("utf-8"))
-    assert [target for target in targets if not (PAGES[name].parent / target).exists()] == []
+def test_links_lead_to_files_and_headings(name):
+    for target, anchor in re.findall(
+        r"\](?:\(|: )(?!http)([\w./-]+\.\w+)#?([\w-]*)", PAGES[name].read_text("utf-8")
+    ):
+        path = PAGES[name].parent / target
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text("utf-8").lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings], target
+
+
+@pytest.mark.parametrize("name", ["papers.md", "architecture.md"])
+def test_named_functions_and_tests_exist(name):
+    text, tests = (
+        PAGES[name].read_text("utf-8"),
+        "".join(path.read_text("utf-8") for path in ROOT.glob("tests/*/*.py")),
+    )
+    named = re.findall(r"`(test_\w+)`", text)
+    assert named
+    assert [test for test in named if f"def {test}(" not in tests] == []
+    for function in re.findall(r"`((?:posets|mdp|learning)\.[\w.]+)`", text):
+        pkgutil.resolve_name(function)

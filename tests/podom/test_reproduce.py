@@ -125,6 +125,14 @@ def test_another_file_is_left_alone(podom, script, message):
     assert message in run.err
 
 
+def test_the_pendulum_report(podom):
+    verdicts = {
+        each["claim"]: each["verdict"] for each in podom("reproduce pendulum --runs 1 --json").json["claims"]
+    }
+    assert verdicts["Table 1: API's share of usable states falls with the actions"] == "reproduced"
+    assert sum(claim.startswith("Fig. 4") for claim in verdicts) == 3
+
+
 def test_the_cancer_report(podom):
     run = podom("reproduce cancer --runs 1 --plot c.png")
     assert "ours: sees the cure" in run.out
