@@ -4,6 +4,7 @@ import gymnasium
 import numpy as np
 import pandas as pd
 import pytest
+from gymnasium.envs.toy_text import CliffWalkingEnv
 from hypothesis import given
 from hypothesis import strategies as st
 from quantecon.markov import DiscreteDP
@@ -167,7 +168,7 @@ def test_frozen_lake():
 
 def test_termination_ends_the_rewards():
     """The goal of this table leads on to other states, so only `terminated` ends the 13 steps."""
-    model = MDP.from_gymnasium(gymnasium.make("CliffWalking-v1"))
+    model = MDP.from_gymnasium(CliffWalkingEnv())
     assert model.start @ model.solve(0.99).values == pytest.approx(-(1 - 0.99**13) / 0.01)
     assert not model.solve().gain.any()
     with pytest.raises(ValueError, match="no transition table"):
