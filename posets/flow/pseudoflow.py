@@ -9,8 +9,6 @@ Arcs come from adjacency lists or, for points, from an orthant index. The other 
 compiles its branches away.
 """
 
-from collections.abc import Iterable
-from itertools import chain, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +17,7 @@ from posets.flow import orthants, wide
 from posets.flow.cut import Cut, Flow, renumbered, verified
 from posets.flow.orthants import Cloud, Orthants
 from posets.graph import Arcs, Graph
-from posets.kernels import Flags, Indices, Ints, inline, kernel
+from posets.kernels import Flags, Indices, Ints, Offsets, inline, kernel
 
 NONE = -1
 
@@ -32,7 +30,6 @@ class Round(NamedTuple):
 # Following one excess at a time is fastest, and usually ends within its round. On long thin posets
 # it takes quadratic time, which fresh labels and taking turns avoid.
 GREEDY, PATIENT = Round(12, True), Round(3, False)
-_ROUNDS_AFRESH = 16
 
 
 class State(NamedTuple):
@@ -54,19 +51,13 @@ class State(NamedTuple):
 def cut_graph(graph: Graph, weights: Ints) -> Cut:
     """The heaviest increasing set of an acyclic graph."""
     state = new_state(weights)
-    if not _settle(state, graph, [GREEDY] + [PATIENT] * _ROUNDS_AFRESH):
-        # Much mass has far to go, which takes it longest one label at a time.
-        _flow_along(state := new_state(weights), graph.paths)
-        _settle(state, graph, chain([GREEDY], repeat(PATIENT)))
-    return _cut(weights, state, graph.up, None)
-
-
-def _settle(state: State, graph: Graph, rounds: Iterable[Round]) -> bool:
-    for rules in rounds:
+    _start_along(state, graph.paths)
+    _label_by_distance(state, graph.dual.up)
+    rules = GREEDY
+    while not _run_round(state, graph.up, None, rules):
         _label_by_distance(state, graph.dual.up)
-        if _run_round(state, graph.up, None, rules):
-            return True
-    return False
+        rules = PATIENT
+    return _cut(weights, state, graph.up, None)
 
 
 def cut_cloud(cloud: Cloud, weights: Ints) -> Cut:
@@ -99,14 +90,45 @@ def _cut(weights: Ints, state: State, arcs: Arcs | None, index: Orthants | None)
 
 
 @kernel
-def _flow_along(state: State, paths: Arcs) -> None:
-    """Start with all the flow that stays on its own path."""
-    for path in range(len(paths.start) - 1):
-        for place in range(paths.start[path], paths.start[path + 1] - 1):
-            node, above = paths.head[place], paths.head[place + 1]
-            if wide.sign(state.mass, node) > 0:
-                wide.combine(state.mass, above, 1, state.mass, node, 1)
-                _attach(state, node, above, True)
+def _start_along(state: State, paths: Arcs) -> None:
+    """Start with the flow that stays on its own path. Moving it far, one label at a time, would take long."""
+    count = len(paths.start) - 1
+    for path in range(count):
+        nodes = paths.head[paths.start[path] : paths.start[path + 1]]
+        _flow_along(state, nodes, len(nodes) > 2 * count)
+        stride = 1
+        while stride < len(nodes):  # halving the path again and again keeps the trees shallow
+            for place in range(0, len(nodes) - stride, 2 * stride):
+                _bypass(state, nodes[place], nodes[place + stride])
+            stride *= 2
+
+
+@inline
+def _flow_along(state: State, nodes: Offsets, is_thin: bool) -> None:
+    """Excess that nothing further on needs is best left behind, unless it has few other ways to go."""
+    mass, ahead = state.mass, len(state.label)
+    wide.combine(mass, ahead, 0, mass, ahead, 0)
+    for place in range(len(nodes) - 1, 0, -1):
+        wide.combine(mass, ahead, 1 if mass[ahead, -1] < 0 else 0, mass, nodes[place], 1)
+        state.upward[nodes[place - 1]] = is_thin or mass[ahead, -1] < 0
+    for place in range(len(nodes) - 1):
+        if state.upward[nodes[place]] and wide.sign(mass, nodes[place]) > 0:
+            wide.combine(mass, nodes[place + 1], 1, mass, nodes[place], 1)
+            _attach(state, nodes[place], nodes[place + 1], True)
+
+
+@inline
+def _bypass(state: State, low: int, middle: int) -> None:
+    """Let the flow that only passes through `middle` go straight on."""
+    high, mass = state.parent[middle], state.mass
+    if state.parent[low] == middle and high != NONE:
+        _detach(state, low)
+        _attach(state, low, high, True)
+        wide.combine(mass, middle, 1, mass, low, -1)
+        if wide.sign(mass, middle) < 0:
+            wide.combine(mass, low, 1, mass, middle, 1)
+            _detach(state, middle)
+            _attach(state, middle, low, False)
 
 
 @kernel

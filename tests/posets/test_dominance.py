@@ -124,7 +124,7 @@ def test_labels_stay_text_in_the_notebook_view():
 
 
 @pytest.mark.parametrize("kind", inputs.MASSES)
-@pytest.mark.parametrize("shape", [(3000,), (70, 70), (12, 12, 12), (2,) * 10, (3, 3, 400), None])
+@pytest.mark.parametrize("shape", [(3000,), (70, 70), (12, 12, 12), (2,) * 10, (3, 3, 400), (257, 2, 3), None])
 def test_large_posets_agree_with_or_tools(shape, kind):
     case = inputs.grid(*shape) if shape else inputs.random_dag(3000)
     p, q = inputs.MASSES[kind](case)
@@ -136,9 +136,8 @@ def test_large_posets_agree_with_or_tools(shape, kind):
 
 
 @pytest.mark.parametrize("kind", inputs.MASSES)
-def test_a_second_start_along_paths_gives_the_same_gap(kind, monkeypatch):
+def test_a_round_that_ends_early_gives_the_same_gap(kind, monkeypatch):
     monkeypatch.setattr(pseudoflow, "GREEDY", pseudoflow.Round(0, True))
-    monkeypatch.setattr(pseudoflow, "_ROUNDS_AFRESH", 0)
     case = inputs.grid(3, 60, 4)
     p, q = inputs.MASSES[kind](case)
     verdict = dominates(p, q, case.poset)
