@@ -3,7 +3,7 @@
 This stands in for the arcs of a cloud, which would take quadratic memory. Each coordinate is cut
 into buckets, and a bitset per bucket holds the points at or above it, so ANDing one bitset per
 coordinate leaves few candidates to test. Points are stored in Z-order, which makes the 64 points
-of a word neighbours; a second level of bitsets then skips whole words.
+of a word neighbours; a second level of bitsets then skips whole words, and a third whole groups of them.
 """
 
 from typing import NamedTuple
@@ -18,14 +18,15 @@ LABEL_SETS = 64  # labels this far apart share a bitset
 
 
 class Orthants(NamedTuple):
-    """Only the first `targets` points can be found. Bitsets end with their second level."""
+    """Only the first `targets` points can be found. A bitset holds its three levels one after another."""
 
     ranks: Indices  # [point, coordinate]
     rows: Offsets  # [point, coordinate]: its row of `at_least`
     at_least: Ints  # [coordinate and bucket, word]
     labelled: Ints  # [label % LABEL_SETS, word]
     targets: int
-    words: int  # in the first level
+    second: int  # the word at which that level starts
+    third: int
 
 
 class Cloud(NamedTuple):
@@ -55,10 +56,11 @@ def arrange(ranks: Indices) -> Cloud:
 def build(cloud: Cloud, points: Ints, targets: int) -> Orthants:
     """Renumber the cloud as `points`, and index the first `targets` of them, all with label 0."""
     words = words_for(targets)
-    at_least = np.zeros((cloud.ends[-1], words + words_for(words)), np.int64)
+    groups = words_for(words)
+    at_least = np.zeros((cloud.ends[-1], words + groups + words_for(groups)), np.int64)
     labelled = np.zeros((LABEL_SETS, at_least.shape[1]), np.int64)
     ranks, rows = np.take(cloud.ranks, points, axis=0), np.take(cloud.rows, points, axis=0)
-    index = Orthants(ranks, rows, at_least, labelled, targets, words)
+    index = Orthants(ranks, rows, at_least, labelled, targets, words, words + groups)
     _fill(index, cloud.ends)
     return index
 
@@ -78,7 +80,8 @@ def _fill(index: Orthants, ends: Indices) -> None:
 @inline
 def _insert(index: Orthants, sets: Ints, row: int, point: int) -> None:
     sets[row, point >> 6] |= bit(point)
-    sets[row, index.words + (point >> 12)] |= bit(point >> 6)
+    sets[row, index.second + (point >> 12)] |= bit(point >> 6)
+    sets[row, index.third + (point >> 18)] |= bit(point >> 12)
 
 
 @inline
@@ -87,7 +90,9 @@ def move(index: Orthants, point: int, old_label: int, new_label: int) -> None:
         old = old_label & (LABEL_SETS - 1)
         index.labelled[old, point >> 6] &= ~bit(point)
         if not index.labelled[old, point >> 6]:
-            index.labelled[old, index.words + (point >> 12)] &= ~bit(point >> 6)
+            index.labelled[old, index.second + (point >> 12)] &= ~bit(point >> 6)
+            if not index.labelled[old, index.second + (point >> 12)]:
+                index.labelled[old, index.third + (point >> 18)] &= ~bit(point >> 12)
         if new_label < len(index.ranks):  # stranded points would crowd the bitset of some low label
             _insert(index, index.labelled, new_label & (LABEL_SETS - 1), point)
 
@@ -97,20 +102,25 @@ def first_above(index: Orthants, point: int, start: int, labels: Indices, label:
     """The first target from `start` on that lies above `point` and has `label`, or -1."""
     if point < index.targets:
         return -1
-    mask = from_bit(start >> 6)
-    for group in range(start >> 12, index.at_least.shape[1] - index.words):
-        words = _candidates(index, point, label, index.words + group) & mask
-        mask = np.int64(-1)
-        while words:
-            word = 64 * group + lowest_bit(words)
-            words &= words - 1
-            members = _candidates(index, point, label, word)
-            while members:
-                other = 64 * word + lowest_bit(members)
-                members &= members - 1
-                if labels[other] == label and _is_below(index.ranks, point, other):
-                    return other
+    for top in range(start >> 18, index.at_least.shape[1] - index.third):
+        groups = _candidates(index, point, label, index.third + top) & _onward(start >> 12, top)
+        while groups:
+            group, groups = 64 * top + lowest_bit(groups), groups & (groups - 1)
+            words = _candidates(index, point, label, index.second + group) & _onward(start >> 6, group)
+            while words:
+                word, words = 64 * group + lowest_bit(words), words & (words - 1)
+                members = _candidates(index, point, label, word)
+                while members:
+                    other, members = 64 * word + lowest_bit(members), members & (members - 1)
+                    if labels[other] == label and _is_below(index.ranks, point, other):
+                        return other
     return -1
+
+
+@inline
+def _onward(start: int, word: int) -> np.int64:
+    """The bits from `start` on, in its own word or a later one."""
+    return from_bit(start if word == start >> 6 else 0)
 
 
 @inline
