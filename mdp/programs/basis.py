@@ -41,8 +41,9 @@ class Basis:
                 by_row[row].add(name)
 
         def cheapest(name: int) -> tuple[int, int, int]:
-            row = min(left[name], key=lambda row: len(by_row[row]))
-            return (len(left[name]) - 1) * (len(by_row[row]) - 1), name, row
+            counts = [len(by_row[row]) for row in left[name]]
+            least = min(counts)
+            return (len(counts) - 1) * (least - 1), name, list(left[name])[counts.index(least)]
 
         # Each step: the pivot's row, column and value, the rest of that column, and the rest of that row.
         self._steps: list[tuple[int, int, Any, Column, Column]] = []

@@ -111,9 +111,14 @@ def _propose(columns: ObjectMatrix, costs: np.ndarray, feasible: np.ndarray) -> 
     step = cp.Variable(len(costs), bounds=[-np.nan_to_num(to_floats(feasible)) * sizes * _MAGNIFIED, None])
     problem = cp.Problem(cp.Minimize(to_floats(costs) / sizes @ step), [matrix.T / sizes @ step == 0])
     data, chain, _ = problem.get_problem_data(cp.HIGHS)
-    for method in "ipm", "simplex":
-        options = _TOLERANCES | {"solver": method, "presolve": "off"}
-        if (basis := aside(partial(chain.solve_via_data, problem, data, solver_opts=options))["basis"]).valid:
+    # Where the interior-point method fails, HiGHS goes on with very many pivots. It seldom fails both with
+    # and without presolve, so each gets a brief try first.
+    brief = {"simplex_iteration_limit": columns.shape[1] // 2 + 100}
+    attempts = ("ipm", "on", brief), ("ipm", "off", brief), ("ipm", "off", {}), ("simplex", "off", {})
+    for method, presolve, limit in attempts:
+        options = _TOLERANCES | limit | {"solver": method, "presolve": presolve}
+        result = aside(partial(chain.solve_via_data, problem, data, solver_opts=options))
+        if (basis := result["basis"]).valid and result["model_status"] != "kIterationLimit":
             chosen, slack_rows = (
                 {place for place, status in enumerate(part) if status.name == "kBasic"}
                 for part in (basis.col_status, basis.row_status)
