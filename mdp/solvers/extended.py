@@ -46,6 +46,18 @@ def plus(value: float, power: int, other: float, other_power: int) -> tuple[floa
 
 
 @inline
+def plus_moderate(value: float, power: int, other: float, other_power: int) -> tuple[float, int]:
+    """The same for sums of products of two settled values. Without a table, many go at once."""
+    top = max(power, other_power)
+    return value * _shift(top - power) + other * _shift(top - other_power), top
+
+
+@inline
+def _shift(steps: int) -> float:
+    return (1.0 if steps < 1 else 1 / _STEP) * (1.0 if steps < 2 else 1 / _STEP) * (1.0 if steps < 3 else 0.0)
+
+
+@inline
 def settled(value: float, power: int) -> tuple[float, int]:
     """The same number with a value between 2^-128 and 2^128, so that it can be multiplied safely."""
     if value == 0:

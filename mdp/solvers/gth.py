@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mdp.solvers.extended import Extended, plus, settled
+from mdp.solvers.extended import Extended, plus, plus_moderate, settled
 from posets.kernels import Floats, Indices, inline
 
 # Plain rates come in times SCALE^2 and factors go out times SCALE, which puts off underflow.
@@ -150,7 +150,7 @@ def eliminate_extended(rates: Extended, size: int, count: int) -> None:
             if rate > 0:
                 rest, rest_powers = values[at + 1 : at + 1 + length], powers[at + 1 : at + 1 + length]
                 for k in range(length):
-                    rest[k], rest_powers[k] = plus(
+                    rest[k], rest_powers[k] = plus_moderate(
                         rest[k], rest_powers[k], rate * onward[k], power + onward_powers[k]
                     )
 
