@@ -49,7 +49,9 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
     @functools.wraps(function)
     def run(*args: P.args, **kwargs: P.kwargs) -> R:
         global _interpreter_seconds_left
-        if function not in _compiled and _interpreter_seconds_left > 0 and _largest(args) <= SMALL_ARRAY:
+        if function in _compiled:
+            return _compiled[function](*args, **kwargs)
+        if _interpreter_seconds_left > 0 and _largest(args) <= SMALL_ARRAY:
             started = time.perf_counter()
             with np.errstate(over="ignore"):  # bit tricks wrap around, as they do when compiled
                 result = function(*args, **kwargs)

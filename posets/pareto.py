@@ -5,7 +5,10 @@ from typing import Any
 import numpy as np
 
 from posets.kernels import Ints, interruptible
-from posets.points import EXACT_IN_FLOAT, Maximize, columns_of, directions, numeric_axis
+from posets.points import EXACT_IN_FLOAT, Maximize, columns_of, directions, numeric_axes, numeric_axis
+from posets.space import spanned_by
+
+_SAMPLE = 1000  # rows
 
 
 def pareto_ranks(points: Any, maximize: Maximize = True) -> Ints:
@@ -25,7 +28,18 @@ def pareto_ranks(points: Any, maximize: Maximize = True) -> Ints:
     for cost, column, flag in zip(costs.T, columns, directions(maximize, len(columns)), strict=True):
         np.multiply(_as_finite_floats(column), -1.0 if flag else 1.0, out=cost)
     costs += 0.0  # turns -0.0 into 0.0
+    if _repeats_often(costs):
+        space, places = spanned_by(*numeric_axes(list(costs.T), True))
+        return pareto_ranks(space.points, maximize=False)[places]
     return np.add(interruptible(moocore.pareto_rank)(costs), 1, dtype=np.int64)
+
+
+def _repeats_often(rows: np.ndarray) -> bool:
+    """Then it pays to rank each distinct row once. A sample tells."""
+    if len(rows) < 20 * _SAMPLE:
+        return False
+    sample = rows[:: len(rows) // _SAMPLE].tolist()
+    return len(set(map(tuple, sample))) < 0.95 * len(sample)
 
 
 def _as_finite_floats(column: np.ndarray) -> np.ndarray:

@@ -66,17 +66,23 @@ def as_vector(values: Any, what: str) -> np.ndarray:
 
 def exact(values: np.ndarray, where: Callable[[int], str]) -> Masses:
     """Check and convert a vector; `where` describes a position for an error message."""
-    for place in np.flatnonzero(not_numbers(values))[:1].tolist():
-        raise ValueError(f"{where(place)}: {describe_non_number(values[place])}")
-    for place in np.flatnonzero((values < 0) | (values == math.inf))[:1].tolist():
-        problem = "negative" if values[place] < 0 else "infinite"
-        raise ValueError(f"{where(place)}: {values[place]} is {problem}; masses are finite and at least 0")
-    if values.dtype.kind in "biu":
+    are_integers = values.dtype.kind in "biu"
+    if not are_integers or np.count_nonzero(values < 0):
+        _check(values, where)
+    if are_integers:
         return Masses(wide.from_integers(values))
     if values.dtype.kind == "f" and values.itemsize <= 8:
         digits, exponent = wide.from_floats(values)
         return Masses(digits, Fraction(2) ** exponent, _tolerance(values.dtype.type), are_counts=False)
     return _from_objects(list(values))
+
+
+def _check(values: np.ndarray, where: Callable[[int], str]) -> None:
+    for place in np.flatnonzero(not_numbers(values))[:1].tolist():
+        raise ValueError(f"{where(place)}: {describe_non_number(values[place])}")
+    for place in np.flatnonzero((values < 0) | (values == math.inf))[:1].tolist():
+        problem = "negative" if values[place] < 0 else "infinite"
+        raise ValueError(f"{where(place)}: {values[place]} is {problem}; masses are finite and at least 0")
 
 
 def _from_objects(values: list[Any]) -> Masses:
@@ -127,12 +133,11 @@ def on_poset(masses: Any, poset: Poset, what: str, normalize: bool) -> Masses:
         if len(values) != len(poset):
             raise ValueError(f"{what} has {len(values):,} masses, but the poset has {len(poset):,} elements")
         result = exact(values, lambda place: f"{what}, element {poset.elements[place]!r}")
-    total = result.total
-    if total == 0:
+    if not np.count_nonzero(result.digits):
         raise ValueError(f"{what} has no mass: its total is 0")
-    if not (normalize or result.are_counts or abs(total - 1) <= SUM_SLACK[result.tolerance]):
+    if not (normalize or result.are_counts or abs(result.total - 1) <= SUM_SLACK[result.tolerance]):
         raise ValueError(
-            f"{what} sums to {short(total, digits=12)}, not 1; "
+            f"{what} sums to {short(result.total, digits=12)}, not 1; "
             "give integer counts, or pass normalize=True to scale it"
         )
     return result

@@ -31,12 +31,13 @@ class Cut(NamedTuple):
 def verified(weights: Ints, inside: Flags, flow: Flow) -> Cut:
     """Check exactly that the weight which the flow leaves stranded is the weight of the set."""
     left = weights.copy()
-    for column, amounts in zip(left.T, flow.amounts.T, strict=True):
+    for digit in range(left.shape[1]):
+        column, amounts = left[:, digit], flow.amounts[:, digit]
         np.subtract.at(column, flow.lower, amounts)
         np.add.at(column, flow.upper, amounts)
-    upward, left = flow.amounts[:, -1].min(initial=0) >= 0, wide.carried(left)
+    upward, left = not np.count_nonzero(flow.amounts[:, -1] < 0), wide.carried(left)
     weight = wide.total(weights, inside)
-    if not upward or wide.total(left, wide.signs(left) > 0) != weight:
+    if not upward or wide.total(left, left[:, -1] >= 0) != weight:
         raise RuntimeError("podom's solver could not prove its answer; please report this input")
     return Cut(weight, inside, flow)
 

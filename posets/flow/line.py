@@ -8,8 +8,8 @@ from posets.kernels import Ints
 
 def cut_line(weights: Ints) -> Cut:
     """The heaviest top part of a chain, whose weights are one column, from worst to best."""
-    below = np.append(0, np.cumsum(weights))
+    below = np.concatenate([[0], weights[:, 0].cumsum()])
     carried = (below - np.minimum.accumulate(below))[1:]  # out of each node; the last keeps what is stranded
-    steps = np.flatnonzero(carried[:-1]).astype(np.int32)
+    steps = carried[:-1].nonzero()[0].astype(np.int32)
     inside = np.arange(len(weights)) >= len(weights) - below[::-1].argmin()
     return verified(weights, inside, Flow(steps, steps + 1, carried[steps, np.newaxis]))

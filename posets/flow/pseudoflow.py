@@ -51,8 +51,7 @@ class State(NamedTuple):
 def cut_graph(graph: Graph, weights: Ints) -> Cut:
     """The heaviest increasing set of an acyclic graph."""
     state = new_state(weights)
-    _start_along(state, graph.paths)
-    _label_by_distance(state, graph.dual.up)
+    _start_along(state, graph.paths, graph.dual.up)
     rules = GREEDY
     while not _run_round(state, graph.up, None, rules):
         _label_by_distance(state, graph.dual.up)
@@ -83,14 +82,18 @@ def new_state(weights: Ints) -> State:
 
 
 def _cut(weights: Ints, state: State, arcs: Arcs | None, index: Orthants | None) -> Cut:
-    _label_stranded(state, arcs, index)
-    room = Flow(state.behind, state.scratch, state.mass)
-    used = _list_flow(state, room)
-    return verified(weights, state.label > 0, room.first(used))
+    used = _finish(state, arcs, index)
+    return verified(weights, state.label > 0, Flow(state.behind, state.scratch, state.mass).first(used))
 
 
 @kernel
-def _start_along(state: State, paths: Arcs) -> None:
+def _finish(state: State, arcs: Arcs | None, index: Orthants | None) -> int:
+    _label_stranded(state, arcs, index)
+    return _list_flow(state, Flow(state.behind, state.scratch, state.mass))
+
+
+@kernel
+def _start_along(state: State, paths: Arcs, down: Arcs) -> None:
     """Start with the flow that stays on its own path. Moving it far, one label at a time, would take long."""
     count = len(paths.start) - 1
     for path in range(count):
@@ -101,6 +104,7 @@ def _start_along(state: State, paths: Arcs) -> None:
             for place in range(0, len(nodes) - stride, 2 * stride):
                 _bypass(state, nodes[place], nodes[place + stride])
             stride *= 2
+    set_labels(state, down)
 
 
 @inline
@@ -282,7 +286,7 @@ def _strand(state: State, index: Orthants | None, root: int) -> None:
             stack[height], height, child = child, height + 1, state.sibling[child]
 
 
-@kernel
+@inline
 def _label_stranded(state: State, arcs: Arcs | None, index: Orthants | None) -> None:
     """Give label 1 to all that the excess can reach, upward or against the flow, and 0 to the rest."""
     queue, end = state.scratch, 0
@@ -316,7 +320,7 @@ def _reach(state: State, index: Orthants | None, node: int, end: int) -> int:
     return end + 1
 
 
-@kernel
+@inline
 def _list_flow(state: State, flow: Flow) -> int:
     used = 0
     for node in range(len(state.label)):

@@ -15,6 +15,7 @@ from posets.kernels import Flags, Ints, inline, kernel
 BITS = 32
 MASK = (1 << BITS) - 1
 MAX_DIGITS = 1 << 27
+_LAST_BITS = 61
 _LONG = 64  # digits, from which FLINT multiplies faster
 
 
@@ -26,7 +27,7 @@ def check_room(rows: int, bits: int) -> None:
         )
 
 
-def zeros(rows: int, bits: int, last_bits: int = 61) -> Ints:
+def zeros(rows: int, bits: int, last_bits: int = _LAST_BITS) -> Ints:
     """Room for integers of up to `bits` bits, of which the last digit holds `last_bits`."""
     check_room(rows, bits)
     return np.zeros((rows, 1 + max(0, -((last_bits - bits) // BITS))), np.int64)
@@ -34,7 +35,7 @@ def zeros(rows: int, bits: int, last_bits: int = 61) -> Ints:
 
 def from_integers(values: Sequence[int] | NDArray[np.integer]) -> Ints:
     """Non-negative integers, with every digit below 2**32."""
-    largest = values.max(initial=0) if isinstance(values, np.ndarray) else max(values, default=0)
+    largest = np.bitwise_or.reduce(values) if isinstance(values, np.ndarray) else max(values, default=0)
     digits = zeros(len(values), int(largest).bit_length(), BITS)
     if digits.shape[1] == 1:
         digits[:, 0] = values
@@ -77,6 +78,8 @@ def to_integers(digits: Ints) -> list[int]:
 
 def total(digits: Ints, where: Flags | None = None) -> int:
     """The sum of all rows, or of the flagged ones."""
+    if digits.shape[1] == 1:
+        return int(np.add.reduce(digits, None) if where is None else where.dot(digits[:, 0]))
     sums = np.einsum("ij->j", digits) if where is None else np.einsum("i,ij->j", where, digits)
     return sum(digit << (BITS * place) for place, digit in enumerate(sums.tolist()))
 
@@ -112,12 +115,11 @@ def _carry_all(digits: Ints) -> None:
 
 def difference(a: Ints, a_factor: int, b: Ints, b_factor: int, bound: int) -> Ints:
     """`a * a_factor - b * b_factor`, for non-negative products that sum to at most `bound`."""
+    if bound.bit_length() <= _LAST_BITS:
+        return _as_words(a) * a_factor - _as_words(b) * b_factor
     result = zeros(len(a), bound.bit_length())
     for digits, factor, direction in (a, a_factor, 1), (b, b_factor, -1):
-        if result.shape[1] == 1:
-            for place, column in enumerate(digits.T):
-                result[:, 0] += (column << (BITS * place)) * (direction * factor)
-        elif min(digits.shape[1], factor.bit_length() // BITS) > _LONG:
+        if min(digits.shape[1], factor.bit_length() // BITS) > _LONG:
             from flint import fmpz
 
             products = [int(fmpz(value) * factor) for value in to_integers(digits)]
@@ -125,6 +127,11 @@ def difference(a: Ints, a_factor: int, b: Ints, b_factor: int, bound: int) -> In
         else:
             _add_product(result, digits, from_integers([factor])[0], direction)
     return carried(result)
+
+
+def _as_words(digits: Ints) -> Ints:
+    """Integers that fit a machine word, as one column."""
+    return digits if digits.shape[1] == 1 else digits[:, :1] + (digits[:, 1:2] << BITS)
 
 
 @kernel
@@ -148,8 +155,8 @@ def _add_product(result: Ints, digits: Ints, factor: Ints, direction: int) -> No
 def signs(digits: Ints) -> Ints:
     """-1, 0 or 1 for each row."""
     result = np.sign(digits[:, -1])
-    for column in digits.T[:-1]:
-        result |= column > 0  # -1 has that bit already
+    for column in range(digits.shape[1] - 1):
+        result |= digits[:, column] > 0  # -1 has that bit already
     return result
 
 

@@ -67,20 +67,30 @@ def _clear(tree: Ints, node: int) -> None:
 
 
 def _by_bitsets(columns: Indices, masses: Ints, wanted: Flags) -> Ints:
-    """Each binary digit of the masses is a set of points, which is counted a block at a time."""
-    order, sums = np.argsort(columns[-1], kind="stable"), np.zeros_like(masses)
-    asked = order[wanted[order]]
-    corners = np.take(columns, asked, axis=1)
+    """Each binary digit of the masses is a set of points to be counted."""
+    sums, corners = np.zeros_like(masses), np.compress(wanted, columns, axis=1)
     for digit in range(int(masses.max()).bit_length()):
-        members = order[masses[order] >> digit & 1 == 1]
-        for low in range(0, len(members), _BLOCK):
-            block = columns[:, members[low : low + _BLOCK]]
-            first = np.searchsorted(corners[-1], block[-1, 0])
-            sums[asked[first:]] += _count_below(block, corners[:, first:]) << digit
+        if (members := masses >> digit & 1 == 1).any():
+            sums[wanted] += _count_below(np.compress(members, columns, axis=1), corners) << digit
     return sums
 
 
-def _count_below(block: Indices, corners: Indices) -> Ints:
+def _count_below(points: Indices, corners: Indices) -> Ints:
+    """Halve the box round the points until a bitset holds them. Only corners that cut a box go into it."""
+    size, low, high = points.shape[1], points.min(axis=1, keepdims=True), points.max(axis=1, keepdims=True)
+    is_beyond = (corners >= high).all(axis=0)
+    found, cuts = size * is_beyond, np.flatnonzero((corners >= low).all(axis=0) & ~is_beyond)
+    corners = np.take(corners, cuts, axis=1)
+    if size <= _BLOCK:
+        found[cuts] = _count_in_block(points - low, np.minimum(corners, high) - low)
+    else:
+        middle = _BLOCK * ((size // _BLOCK + 1) // 2)
+        halves = np.split(np.argpartition(points[np.argmax(high - low)], middle), [middle])
+        found[cuts] = sum(_count_below(np.take(points, half, axis=1), corners) for half in halves)
+    return found
+
+
+def _count_in_block(block: Indices, corners: Indices) -> Ints:
     size, found = block.shape[1], np.zeros(corners.shape[1], np.int64)
     tables = []
     for values, limits in zip(block, corners, strict=True):
