@@ -1,8 +1,10 @@
 """Print every benchmark, or the named ones, as the Markdown of docs/benchmarks.md."""
 
+import compileall
 import platform
 import sys
 from importlib.metadata import version
+from pathlib import Path
 
 from rich.console import Console
 from rich.progress import track
@@ -48,6 +50,8 @@ LIBRARIES = [
 ]
 
 if __name__ == "__main__":
+    for package in "learning", "mdp", "podom", "posets":  # as an install does, and has done for the peers
+        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
     print(
         f"Python {platform.python_version()}, " + ", ".join(f"{name} {version(name)}" for name in LIBRARIES)
     )

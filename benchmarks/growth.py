@@ -123,7 +123,7 @@ CASES = [
         10**4,
         lambda n: partial(posets.win_statistics, *shapes.correlated(n, 3)),
     ),
-    ("the same, 5-D; quadratic", 10**4, lambda n: partial(posets.win_statistics, *shapes.correlated(n, 5))),
+    ("the same, 5-D", 10**4, lambda n: partial(posets.win_statistics, *shapes.correlated(n, 5))),
     (
         "`dominance_test`, a ladder of {}",
         100,

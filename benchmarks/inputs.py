@@ -68,6 +68,11 @@ MASSES = {
 }
 
 
+def sideways(case: Case) -> Counts:
+    """Ahead on the second axis and behind on the others, so that much mass is stranded on its way."""
+    return gaussian(case, np.resize([0.45, 0.55], case.places.shape[1])), gaussian(case, 0.48)
+
+
 def clouds(first: int, second: int, columns: int, shift: float) -> Counts:
     rng = np.random.default_rng(4)
     return rng.normal(shift, size=(first, columns)), rng.normal(size=(second, columns))

@@ -42,7 +42,7 @@ def awkward() -> Iterator[Row]:
     cases = {"300 x 300 grid given as plain relations": unrecognised, "5 x 5 x 4,000 grid": thin}
     cases |= {"3 x 3 x 10,000 grid": inputs.grid(3, 3, 10_000), "3 x 3 grid": inputs.grid(3, 3)}
     for name, case in cases.items():
-        for kind, masses in inputs.MASSES.items():
+        for kind, masses in (inputs.MASSES | {"smooth, sideways": inputs.sideways}).items():
             yield faster(f"{name}, {kind}", *_side_by_side(case, *masses(case)))
     narrow = inputs.gaussian(cube, np.array([0.55, 0.45, 0.55]), 0.5), inputs.gaussian(cube, 0.48, 0.5)
     yield faster("40^3 grid, narrow Gaussians shifted sideways", *_side_by_side(cube, *narrow))

@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 
 PICTURE_FORMATS = ("png", "svg", "pdf")
 _FORMULA = re.compile(r"\s*(?![+-][\d.,]+([eE][+-]?\d+)?\s*$)[=+\-@]|[\t\r]")
+_SUSPECT = re.compile(r"\0(?!-[\d.,]+\0)[\s=+\-@]")  # a quicker test of many cells at once
+_ROWS_AT_ONCE = 200
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -66,12 +69,11 @@ def check_targets(
 def save_table(rows: Iterable[Sequence[str]], path: Path) -> None:
     """A spreadsheet would run a cell such as =1+1; a leading apostrophe keeps it text."""
     with whole_file(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows(
-            [f"'{cell}" if _FORMULA.match(cell) else cell for cell in row]
-            if any(map(_FORMULA.match, row))
-            else row
-            for row in rows
-        )
+        writer, rows = csv.writer(file), iter(rows)
+        while batch := list(islice(rows, _ROWS_AT_ONCE)):
+            if _SUSPECT.search("\0" + "\0".join(chain.from_iterable(batch))):
+                batch = [[f"'{cell}" if _FORMULA.match(cell) else cell for cell in row] for row in batch]
+            writer.writerows(batch)
 
 
 def picture_format(path: Path) -> str:

@@ -113,10 +113,15 @@ def _propose(columns: ObjectMatrix, costs: np.ndarray, feasible: np.ndarray) -> 
     data, chain, _ = problem.get_problem_data(cp.HIGHS)
     # Where the interior-point method fails, HiGHS goes on with very many pivots. It seldom fails both with
     # and without presolve, so each gets a brief try first.
-    brief = {"simplex_iteration_limit": columns.shape[1] // 2 + 100}
-    attempts = ("ipm", "on", brief), ("ipm", "off", brief), ("ipm", "off", {}), ("simplex", "off", {})
-    for method, presolve, limit in attempts:
-        options = _TOLERANCES | limit | {"solver": method, "presolve": presolve}
+    few, any_number = columns.shape[1] // 2 + 100, 2**31 - 1
+    attempts = (
+        ("ipm", "on", few),
+        ("ipm", "off", few),
+        ("ipm", "off", any_number),
+        ("simplex", "off", any_number),
+    )
+    for method, presolve, pivots in attempts:
+        options = _TOLERANCES | {"solver": method, "presolve": presolve, "simplex_iteration_limit": pivots}
         result = aside(partial(chain.solve_via_data, problem, data, solver_opts=options))
         if (basis := result["basis"]).valid and result["model_status"] != "kIterationLimit":
             chosen, slack_rows = (

@@ -20,16 +20,10 @@ from posets.graph import Arcs, Graph
 from posets.kernels import Flags, Indices, Ints, Offsets, inline, kernel
 
 NONE = -1
-
-
-class Round(NamedTuple):
-    relabels: int  # per node, after which the round is over
-    newest_first: bool  # among the roots of one label
-
-
-# Following one excess at a time is fastest, and usually ends within its round. On long thin posets
-# it takes quadratic time, which fresh labels and taking turns avoid.
-GREEDY, PATIENT = Round(12, True), Round(3, False)
+_RELABELS = 12  # per node, after which a round is over and the labels are worked out afresh
+# Excess whose label has risen this far is most likely stranded. It waits for the next round, since
+# climbing on until some label is vacant takes quadratic time on long posets.
+_RISE = 16
 
 
 class State(NamedTuple):
@@ -41,9 +35,9 @@ class State(NamedTuple):
     previous: Indices
     label: Indices  # never lower than the parent's; the number of nodes means "stranded"
     population: Indices  # of each label
-    first: Indices  # for each label, the ends of its queue of roots with excess
-    last: Indices
-    behind: Indices  # the next root in the queue
+    initial: Indices  # the label when the round began
+    first: Indices  # for each label, the top of its stack of roots with excess
+    behind: Indices  # the next root in the stack
     cursor: Indices  # how many arcs are known to lead to no lower label
     scratch: Indices
 
@@ -52,10 +46,8 @@ def cut_graph(graph: Graph, weights: Ints) -> Cut:
     """The heaviest increasing set of an acyclic graph."""
     state = new_state(weights)
     _start_along(state, graph.paths, graph.dual.up)
-    rules = GREEDY
-    while not _run_round(state, graph.up, None, rules):
+    while not _run_round(state, graph.up, None):
         _label_by_distance(state, graph.dual.up)
-        rules = PATIENT
     return _cut(weights, state, graph.up, None)
 
 
@@ -68,7 +60,7 @@ def cut_cloud(cloud: Cloud, weights: Ints) -> Cut:
     weights = np.take(weights, nodes, axis=0)
     state = new_state(weights)
     state.label[len(targets) :] = 1
-    while not _run_round(state, None, index, GREEDY):
+    while not _run_round(state, None, index):
         pass  # between rounds Python can answer Ctrl-C
     return renumbered(_cut(weights, state, None, index), nodes)
 
@@ -168,22 +160,23 @@ def _label_with_ancestors(state: State, node: int, label: int, end: int) -> int:
 
 
 @kernel
-def _run_round(state: State, arcs: Arcs | None, index: Orthants | None, rules: Round) -> bool:
-    return advance(state, arcs, index, rules)
+def _run_round(state: State, arcs: Arcs | None, index: Orthants | None) -> bool:
+    return advance(state, arcs, index)
 
 
 @inline
-def advance(state: State, arcs: Arcs | None, index: Orthants | None, rules: Round) -> bool:
+def advance(state: State, arcs: Arcs | None, index: Orthants | None) -> bool:
     """Move excess until all is placed or stranded (True), or the round is over."""
     size, level = len(state.label), 0
     for label in range(size + 1):
         state.population[label], state.first[label] = 0, NONE
     for node in range(size):
         state.population[state.label[node]] += 1
+        state.initial[node] = state.label[node]
         if state.label[node] < size and state.parent[node] == NONE and wide.sign(state.mass, node) > 0:
-            _enlist(state, node, rules)
+            _enlist(state, node)
             level = max(level, state.label[node])
-    budget = rules.relabels * size
+    budget, is_done = _RELABELS * size, True
     while level > 0:
         root = state.first[level]
         if root == NONE:
@@ -193,18 +186,21 @@ def advance(state: State, arcs: Arcs | None, index: Orthants | None, rules: Roun
         if state.population[level - 1] == 0:
             _strand(state, index, root)
             continue
+        if arcs is not None and level > state.initial[root] + _RISE:
+            is_done = False
+            continue
         budget -= state.population[level]
         node, target = _search(state, arcs, index, root)
         budget += state.population[level]
         if target == NONE:
             if budget < 0:
                 return False
-            _enlist(state, root, rules)
+            _enlist(state, root)
             level += 1
         else:
             _hang(state, root, node, target)
-            _push(state, index, root, rules)
-    return True
+            _push(state, index, root)
+    return is_done
 
 
 @inline
@@ -251,7 +247,7 @@ def _hang(state: State, root: int, node: int, target: int) -> None:
 
 
 @inline
-def _push(state: State, index: Orthants | None, node: int, rules: Round) -> None:
+def _push(state: State, index: Orthants | None, node: int) -> None:
     """Send the excess from `node` to its root, cutting each arc whose flow would turn negative."""
     mass, excess = state.mass, len(state.label)
     while state.parent[node] != NONE:
@@ -260,7 +256,7 @@ def _push(state: State, index: Orthants | None, node: int, rules: Round) -> None
         if not state.upward[node] and wide.sign(mass, node) > 0:
             wide.combine(mass, excess, 1, mass, node, -1)
             _detach(state, node)
-            _enlist(state, node, rules)
+            _enlist(state, node)
             if wide.sign(mass, excess) == 0:
                 return
         node = parent
@@ -270,7 +266,7 @@ def _push(state: State, index: Orthants | None, node: int, rules: Round) -> None
     if now >= 0 and state.label[node] == 0:
         _relabel(state, index, node, 1)
     if now > 0 and not had_excess:
-        _enlist(state, node, rules)
+        _enlist(state, node)
 
 
 @inline
@@ -358,15 +354,9 @@ def _relabel(state: State, index: Orthants | None, node: int, label: int) -> Non
 
 
 @inline
-def _enlist(state: State, root: int, rules: Round) -> None:
+def _enlist(state: State, root: int) -> None:
     level = state.label[root]
-    if state.first[level] == NONE:
-        state.first[level], state.last[level], state.behind[root] = root, root, NONE
-    elif rules.newest_first:
-        state.behind[root], state.first[level] = state.first[level], root
-    else:
-        state.behind[state.last[level]], state.behind[root] = root, NONE
-        state.last[level] = root
+    state.behind[root], state.first[level] = state.first[level], root
 
 
 @inline

@@ -10,7 +10,6 @@ import pytest
 
 from benchmarks import inputs, peers
 from posets import Poset, compare, dominates
-from posets.flow import pseudoflow
 from tests.oracles import ORDERS
 from tests.strategies import CONTROL, DIAMOND, STREPTOMYCIN, checked, grid
 
@@ -124,7 +123,9 @@ def test_labels_stay_text_in_the_notebook_view():
 
 
 @pytest.mark.parametrize("kind", inputs.MASSES)
-@pytest.mark.parametrize("shape", [(3000,), (70, 70), (12, 12, 12), (2,) * 10, (3, 3, 400), (257, 2, 3), None])
+@pytest.mark.parametrize(
+    "shape", [(3000,), (70, 70), (12, 12, 12), (2,) * 10, (3, 3, 400), (257, 2, 3), None]
+)
 def test_large_posets_agree_with_or_tools(shape, kind):
     case = inputs.grid(*shape) if shape else inputs.random_dag(3000)
     p, q = inputs.MASSES[kind](case)
@@ -135,11 +136,10 @@ def test_large_posets_agree_with_or_tools(shape, kind):
         assert dominates(huge, b, case.poset).gap == verdict.gap
 
 
-@pytest.mark.parametrize("kind", inputs.MASSES)
-def test_a_round_that_ends_early_gives_the_same_gap(kind, monkeypatch):
-    monkeypatch.setattr(pseudoflow, "GREEDY", pseudoflow.Round(0, True))
-    case = inputs.grid(3, 60, 4)
-    p, q = inputs.MASSES[kind](case)
+@pytest.mark.parametrize("shape", [(3, 3, 2000), (2000, 3, 3), (4, 300, 4)])
+def test_mass_that_is_stranded_far_along_a_thin_grid(shape):
+    case = inputs.grid(*shape)
+    p, q = inputs.sideways(case)
     verdict = dominates(p, q, case.poset)
     assert verdict.gap == peers.closure_gap(case.lower, case.upper, p, q) == checked(verdict)[0].gap
 

@@ -131,6 +131,14 @@ def test_pareto_ranks_with_ties_infinities_and_signed_zeros(columns):
         )
 
 
+def test_many_tied_rows_rank_as_their_distinct_rows_do():
+    rng = np.random.default_rng(0)
+    distinct = np.unique(rng.integers(0, 6, (150, 3)), axis=0) / 2
+    rows, flags = rng.integers(0, len(distinct), 30_000), [True, False, True]
+    expected = np.array(oracles.pareto_ranks([(a, -b, c) for a, b, c in distinct.tolist()]))
+    assert np.array_equal(pareto_ranks(distinct[rows], flags), expected[rows])
+
+
 def test_pareto_ranks_of_one_column_and_of_no_rows():
     assert pareto_ranks([[0.1], [0.1], [0.2], [0.3], [0.5]], maximize=False).tolist() == [1, 1, 2, 3, 4]
     assert pareto_ranks(np.empty((0, 3))).tolist() == pareto_ranks([]).tolist() == []
