@@ -77,6 +77,8 @@ def read(values: np.ndarray, where: Callable[[int], str]) -> tuple[np.ndarray, K
 
 
 def read_number(value: Any, what: str) -> tuple[Any, Kind]:
+    if type(value) is float and math.isfinite(value):  # an array would take a tenth of a small solve
+        return value, Kind.FLOAT
     values, kind = read(np.fromiter([value], object), lambda place: what)
     if kind is Kind.FORMULA:
         raise ValueError(f"{what} must be a number, not {value!r}")

@@ -71,7 +71,8 @@ def save_table(rows: Iterable[Sequence[str]], path: Path) -> None:
     with whole_file(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         writer, rows = csv.writer(file), iter(rows)
         while batch := list(islice(rows, _ROWS_AT_ONCE)):
-            if _SUSPECT.search("\0" + "\0".join(chain.from_iterable(batch))):
+            text = "\0".join(["", *chain.from_iterable(batch), ""])
+            if _SUSPECT.search(text) or text.count("\0") > sum(map(len, batch)) + 1:
                 batch = [[f"'{cell}" if _FORMULA.match(cell) else cell for cell in row] for row in batch]
             writer.writerows(batch)
 

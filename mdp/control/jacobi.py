@@ -14,25 +14,28 @@ class DirectSweeper:
         self._task, self._states = task, np.arange(task.moves.size)
         self.policy, self.values = task.offers.argmax(axis=0), np.zeros(task.moves.size)
         self._leaving = 1 - task.discount + task.discount * task.moves.by_action(task.moves.outflow)
-        self._residuals = self.values
+        self._low = self._high = 0.0
 
     def residuals(self) -> tuple[float, float]:
-        return float(self._residuals.min()), float(self._residuals.max())
+        return self._low, self._high
 
     def evaluate(self, goal: float) -> float:
         rows = self.policy * len(self.policy) + self._states
-        matrix = self._task.moves.rates[rows] * -self._task.discount
-        matrix[self._states, self._states] = self._leaving.take(rows)
-        factors, pivots, _ = dgetrf(matrix.T)  # the transpose needs no exchange of rows, so a 0 stays exact
+        matrix = self._task.moves.rates.take(rows, axis=0) * -self._task.discount
+        matrix.flat[:: len(rows) + 1] = self._leaving.take(rows)
+        # The transpose needs no exchange of rows, so a 0 stays exact.
+        factors, pivots, _ = dgetrf(matrix.T, overwrite_a=True)
         self.values = dgetrs(factors, pivots, self._task.rewards.take(rows), trans=1)[0]
         return 0
 
     def improve(self) -> float:
         task = self._task
-        onward = task.moves.by_action(task.moves.rates @ self.values)
+        onward = task.moves.by_action(task.moves.rates.dot(self.values))
         residuals = task.offers + task.discount * onward - self._leaving * self.values
-        self.policy, self._residuals = residuals.argmax(axis=0), residuals.max(axis=0)
-        return float(np.ptp(self._residuals))
+        self.policy = residuals.argmax(axis=0)
+        best = residuals[self.policy, self._states]
+        self._low, self._high = best.item(best.argmin()), best.item(best.argmax())  # quicker than min and max
+        return self._high - self._low
 
 
 class DenseSweeper:

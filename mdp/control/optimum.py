@@ -52,7 +52,7 @@ def optimum(task: Task) -> Optimum:
     """Where floats leave doubt, as on stiff chains, it goes on in long decimals."""
     found = first_guess(task)
     # A faint chance of reaching a class of greater gain shows in no advantage.
-    is_uneven = np.ptp(found.gain) > 0 and task.moves.size <= _MAX_RECHECKED_STATES
+    is_uneven = task.discount is None and task.moves.size <= _MAX_RECHECKED_STATES and np.ptp(found.gain) > 0
     if is_uneven or not found.doubt <= CLEAN:
         with decimal.localcontext(), suppress(TooLarge):
             for precise in task.more_precisely():

@@ -35,16 +35,16 @@ def rank(
             rank_rows(frame, as_mapping(outcomes), by, missing.value).to_numpy(object, na_value=None).tolist()
         )
         incomplete = int(frame.isna().any(axis=1).sum())
-        rows = [] if as_json and not save else _ranked_rows(table.header, table.all_text(), ranks)
+        columns = [] if as_json and not save else _ranked_columns(table.header, table.all_text(), ranks)
     if save:
-        output.save_table(rows, save)
+        output.save_table(zip(*columns, strict=True), save)
     if as_json:
         output.show_json({"ranks": ranks, "rows": frame.index.tolist(), "missing": incomplete})
         return
     lines = (
         [f"{ranks.count(1):,} of {len(ranks):,} rows are undominated; the ranks are in {save}."]
         if save
-        else output.aligned(rows)
+        else output.aligned(list(zip(*columns, strict=True)))
     )
     if incomplete:
         action = "left without a rank" if missing == "drop" else "ranked with the worst value"
@@ -52,11 +52,9 @@ def rank(
     output.show(lines)
 
 
-def _ranked_rows(
-    header: list[str], columns: list[list[str]], ranks: list[int | None]
-) -> list[tuple[str, ...]]:
+def _ranked_columns(header: list[str], columns: list[list[str]], ranks: list[int | None]) -> list[list[str]]:
     name = "rank"
     while name in map(str.lower, header):
         name = f"pareto_{name}"
     named = [[title, *cells] for title, cells in zip(header, columns, strict=True) if title or any(cells)]
-    return list(zip([name, *(str(rank or "") for rank in ranks)], *named, strict=True))
+    return [[name, *[str(rank or "") for rank in ranks]], *named]

@@ -81,8 +81,8 @@ class Table:
 
     def all_text(self) -> list[list[str]]:
         """The cells of each column, as they stand."""
-        cells = self._read(object).loc[self._cells.index].fillna("")
-        return [cells[place].tolist() for place in range(len(self.header))]
+        cells = self._read(object).reindex(self._cells.index)
+        return [cells[place].to_numpy(na_value="").tolist() for place in range(len(self.header))]
 
     def labels(self, name: str, match_case: bool) -> pd.Series:
         """Names that nobody has declared, such as groups. Only an empty cell is missing."""

@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from podom.output import save_table
+
 EXAMPLES = Path(__file__).parents[2] / "examples"
 TRIAL = "arm,grade,n\nA,1,4\nA,2,6\nA,3,10\nB,1,10\nB,2,5\nB,3,5\n"
 COMPARE = "compare t.csv --by arm --outcome grade --count n"
@@ -186,6 +188,16 @@ def test_labels_stay_text_everywhere(podom):
     assert "\x1b" not in podom("rank t.csv --outcome x", table).out
     podom("rank t.csv --outcome x --output ranked.csv")
     assert list(csv.reader(Path("ranked.csv").read_text().splitlines()))[3] == ["1", "'=1+1", "-1"]
+
+
+@pytest.mark.parametrize("cell", ["=1", " @x", "+a", "-", "-1-1", "-1\0*x", "-1\n2", "\tx", "\rx"])
+def test_a_formula_among_many_numbers_stays_text(tmp_path, cell):
+    rows = [["-1.5", "+2", "-3e-7", ""]] * 250 + [["-1.5", "a=b"]] * 400
+    rows[500] = ["-1.5", cell]
+    save_table(rows, tmp_path / "t.csv")
+    rows[500] = ["-1.5", f"'{cell}"]
+    with open(tmp_path / "t.csv", newline="") as file:
+        assert list(csv.reader(file)) == rows
 
 
 def modules_loaded_by(*arguments, stdin=""):
