@@ -29,8 +29,24 @@ def grid(*shape: int) -> Case:
 
 
 def random_dag(size: int, arcs_per_element: int = 5) -> Case:
-    pairs = np.sort(np.random.default_rng(1).integers(0, size, (arcs_per_element * size, 2)))
-    pairs = np.unique(pairs[pairs[:, 0] < pairs[:, 1]], axis=0)
+    return _dag(size, np.sort(np.random.default_rng(1).integers(0, size, (arcs_per_element * size, 2))))
+
+
+def deep_tree(size: int) -> Case:
+    nodes = np.arange(size)
+    parents = np.maximum(nodes - np.random.default_rng(1).integers(1, 30, size), 0)
+    return _dag(size, np.column_stack([parents, nodes]))
+
+
+def linked_chains(size: int) -> Case:
+    """Ten chains, with a link between two of them from about one element in a hundred."""
+    nodes, linked = np.arange(size), np.arange(0, size, 97)
+    across = linked + np.random.default_rng(1).integers(1, 10, len(linked))
+    return _dag(size, np.column_stack([np.append(nodes, linked), np.append(nodes + 10, across)]))
+
+
+def _dag(size: int, pairs: np.ndarray) -> Case:
+    pairs = np.unique(pairs[(pairs[:, 0] < pairs[:, 1]) & (pairs[:, 1] < size)], axis=0)
     poset = Poset.from_relations(pairs.tolist(), range(size))
     return Case(poset, pairs[:, 0], pairs[:, 1], np.linspace(0, 1, size)[:, np.newaxis])
 
@@ -71,6 +87,11 @@ MASSES = {
 def sideways(case: Case) -> Counts:
     """Ahead on the second axis and behind on the others, so that much mass is stranded on its way."""
     return gaussian(case, np.resize([0.45, 0.55], case.places.shape[1])), gaussian(case, 0.48)
+
+
+def end_to_end(case: Case) -> Counts:
+    height = case.places.mean(axis=1)
+    return (height > 0.9).astype(int), (height < 0.1).astype(int)
 
 
 def clouds(first: int, second: int, columns: int, shift: float) -> Counts:

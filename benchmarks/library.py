@@ -44,6 +44,12 @@ def awkward() -> Iterator[Row]:
     for name, case in cases.items():
         for kind, masses in (inputs.MASSES | {"smooth, sideways": inputs.sideways}).items():
             yield faster(f"{name}, {kind}", *_side_by_side(case, *masses(case)))
+    for name, shape in {"deep tree": inputs.deep_tree, "ten linked chains": inputs.linked_chains}.items():
+        case = shape(30_000)
+        for kind, masses in {"random": inputs.MASSES["random"], "end to end": inputs.end_to_end}.items():
+            yield faster(f"{name}, 30,000 elements, {kind}", *_side_by_side(case, *masses(case)))
+    small = inputs.grid(3, 3, 3)
+    yield faster("3 x 3 x 3 grid, random", *_side_by_side(small, *inputs.MASSES["random"](small)))
     narrow = inputs.gaussian(cube, np.array([0.55, 0.45, 0.55]), 0.5), inputs.gaussian(cube, 0.48, 0.5)
     yield faster("40^3 grid, narrow Gaussians shifted sideways", *_side_by_side(cube, *narrow))
     x, y = inputs.clouds(1_000_000, 700_000, 3, 0)

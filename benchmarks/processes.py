@@ -2,9 +2,10 @@
 
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from timeit import timeit
 
 import numpy as np
 import pandas as pd
@@ -29,8 +30,11 @@ for order in "strong", "weak", "weak*":
 """
 
 
-def _timed(command: list[object]) -> float:
-    return best(partial(run, command), seconds=4)[0]
+def _in_turn(ours: Callable[[], object], peer: list[object]) -> tuple[float, float]:
+    """The least of seven times each. Taking turns, both meet the same load on the machine."""
+    calls = ours, partial(run, peer)
+    ours_took, peer_took = np.min([[timeit(call, number=1) for call in calls] for _ in range(7)], axis=0)
+    return ours_took, peer_took
 
 
 def _first_run(command: list[object]) -> None:
@@ -46,7 +50,7 @@ def _outcomes(*columns: str) -> list[str]:
 def command() -> Iterator[Row]:
     """`podom compare`, against a new process that only imports pandas or reads the file"""
     with tempfile.TemporaryDirectory() as name:
-        folder, pandas = Path(name), _timed([*PYTHON, "import pandas"])
+        folder = Path(name)
         for study, arguments in DEMOS.items():
             demo = [
                 PODOM,
@@ -57,9 +61,12 @@ def command() -> Iterator[Row]:
                 folder / "proof.json",
             ]
             with_picture = [*demo, "--plot", folder / "proof.png"]
-            yield within(f"{study} demo: verdict and certificate", _timed(demo), pandas, 3)
-            yield within(f"{study} demo, with its picture too", _timed(with_picture), pandas, 3)
-            yield within("the same, first run", best(partial(_first_run, with_picture))[0], pandas, 20)
+            for work, call, goal in [
+                (f"{study} demo: verdict and certificate", partial(run, demo), 3),
+                (f"{study} demo, with its picture too", partial(run, with_picture), 3),
+                ("the same, first run", partial(_first_run, with_picture), 20),
+            ]:
+                yield within(work, *_in_turn(call, [*PYTHON, "import pandas"]), goal)
 
         rng, rows = np.random.default_rng(7), 10**6
         columns = {
@@ -79,13 +86,9 @@ def command() -> Iterator[Row]:
             table = folder / "rows.csv"
             frame = pd.DataFrame({column.partition(":")[0]: columns[column] for column in chosen})
             frame.assign(arm=rng.choice(["treated", "control"], rows)).to_csv(table, index=False)
-            ours = _timed([PODOM, "compare", table, "--by=arm", *_outcomes(*chosen)])
-            yield within(
-                f"a million rows: {work}",
-                ours,
-                _timed([*PYTHON, f"import pandas; pandas.read_csv({str(table)!r})"]),
-                3,
-            )
+            ours = partial(run, [PODOM, "compare", table, "--by=arm", *_outcomes(*chosen)])
+            reading = [*PYTHON, f"import pandas; pandas.read_csv({str(table)!r})"]
+            yield within(f"a million rows: {work}", *_in_turn(ours, reading), 3)
 
         pd.DataFrame(rng.normal(size=(5000, 3))).assign(arm=rng.choice(["a", "b"], 5000)).to_csv(table)
         seconds, _ = best(
