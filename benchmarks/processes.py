@@ -33,7 +33,9 @@ for order in "strong", "weak", "weak*":
 def _in_turn(ours: Callable[[], object], peer: list[object]) -> tuple[float, float]:
     """The least of seven times each. Taking turns, both meet the same load on the machine."""
     calls = ours, partial(run, peer)
-    ours_took, peer_took = np.min([[timeit(call, number=1) for call in calls] for _ in range(7)], axis=0)
+    ours_took, peer_took = np.min(
+        [[timeit(call, number=1) for call in calls] for _ in range(7)], axis=0
+    ).tolist()
     return ours_took, peer_took
 
 

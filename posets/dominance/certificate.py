@@ -21,6 +21,7 @@ def write(
     problem: Problem, order: Order, evidence: Evidence, converse: Evidence | None = None
 ) -> dict[str, Any]:
     space = problem.space
+    evidence, converse = _along_edges(space, evidence), converse and _along_edges(space, converse)
     listed = wide.signs(problem.p) + wide.signs(problem.q) > 0
     for flow in evidence.flow, converse and converse.flow:
         if flow:
@@ -42,6 +43,13 @@ def write(
     if converse:
         certificate["converse"] = _verdict(problem, converse, place)
     return certificate
+
+
+def _along_edges(space: Space, evidence: Evidence) -> Evidence:
+    """A step that is no edge would make the checker work out the whole order."""
+    if evidence.flow is None or space.graph is None or all(axis.graph is None for axis in space.axes):
+        return evidence
+    return evidence._replace(flow=evidence.flow.stepwise(space.graph.paths))
 
 
 def _verdict(problem: Problem, evidence: Evidence, place: Ints) -> dict[str, Any]:

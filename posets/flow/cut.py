@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from posets.flow import wide
+from posets.graph import Arcs
 from posets.kernels import Flags, Indices, Ints
 
 
@@ -18,6 +19,19 @@ class Flow(NamedTuple):
     def first(self, steps: int) -> "Flow":
         """A copy, which frees the rest."""
         return Flow(self.lower[:steps].copy(), self.upper[:steps].copy(), self.amounts[:steps].copy())
+
+    def stepwise(self, paths: Arcs) -> "Flow":
+        """The same, but what stays on one of the paths goes through every node on its way."""
+        nodes, place = paths.head.astype(np.int32), np.argsort(paths.head)
+        path = np.searchsorted(paths.start, place, "right")
+        stays = path[self.lower] == path[self.upper]
+        change = np.zeros((len(nodes), self.amounts.shape[1]), np.int64)
+        np.add.at(change, place[self.lower[stays]], self.amounts[stays])
+        np.subtract.at(change, place[self.upper[stays]], self.amounts[stays])
+        carried = wide.carried(change.cumsum(axis=0))
+        steps = np.flatnonzero(wide.signs(carried))
+        along = nodes[steps], nodes[steps + 1], carried[steps]
+        return Flow(*(np.concatenate([old[~stays], new]) for old, new in zip(self, along, strict=True)))
 
 
 class Cut(NamedTuple):

@@ -42,10 +42,10 @@ class State(NamedTuple):
     scratch: Indices
 
 
-def cut_graph(graph: Graph, weights: Ints) -> Cut:
-    """The heaviest increasing set of an acyclic graph."""
+def cut_graph(graph: Graph, weights: Ints, may_skip: bool = True) -> Cut:
+    """The heaviest increasing set of an acyclic graph. Unless it `may_skip` nodes, the flow keeps to arcs."""
     state = new_state(weights)
-    _start_along(state, graph.paths, graph.dual.up)
+    _start_along(state, graph.paths, graph.dual.up, may_skip)
     while not _run_round(state, graph.up, None):
         _label_by_distance(state, graph.dual.up)
     return _cut(weights, state, graph.up, None)
@@ -85,14 +85,14 @@ def _finish(state: State, arcs: Arcs | None, index: Orthants | None) -> int:
 
 
 @kernel
-def _start_along(state: State, paths: Arcs, down: Arcs) -> None:
+def _start_along(state: State, paths: Arcs, down: Arcs, may_skip: bool) -> None:
     """Start with the flow that stays on its own path. Moving it far, one label at a time, would take long."""
     count = len(paths.start) - 1
     for path in range(count):
         nodes = paths.head[paths.start[path] : paths.start[path + 1]]
         _flow_along(state, nodes, len(nodes) > 2 * count)
         stride = 1
-        while stride < len(nodes):  # halving the path again and again keeps the trees shallow
+        while may_skip and stride < len(nodes):  # halving the path again and again keeps the trees shallow
             for place in range(0, len(nodes) - stride, 2 * stride):
                 _bypass(state, nodes[place], nodes[place + stride])
             stride *= 2

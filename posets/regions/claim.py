@@ -40,7 +40,8 @@ class Claim:
             sums = self.family.astype(object) @ weights
             return (self.family[sums.argmax()] if sums.max() > 0 else None), None
         ahead, behind = (wide.from_integers(np.maximum(side, 0).tolist()) for side in (weights, -weights))
-        cut = cut_graph(self.poset._graph, wide.difference(ahead, 1, behind, 1, np.abs(weights).sum() + 1))
+        digits = wide.difference(ahead, 1, behind, 1, np.abs(weights).sum() + 1)
+        cut = cut_graph(self.poset._graph, digits, may_skip=False)  # such a flow holds for more parameters
         return (cut.inside if cut.weight else None), cut.flow
 
     def names(self, inside: Flags) -> frozenset[Hashable]:

@@ -144,6 +144,16 @@ def test_mass_that_is_stranded_far_along_a_thin_grid(shape):
     assert verdict.gap == peers.closure_gap(case.lower, case.upper, p, q) == checked(verdict)[0].gap
 
 
+@pytest.mark.parametrize("scale", [1, 3**60])
+@pytest.mark.parametrize("kind", inputs.MASSES)
+def test_certificates_follow_the_given_relations(kind, scale, monkeypatch):
+    monkeypatch.setattr("podom.checker.MAX_CLOSURE", 0)  # as on a huge poset, it must do without the closure
+    case = inputs.linked_chains(1000)
+    p, q = inputs.MASSES[kind](case)
+    result = compare([int(count) * scale + 1 for count in p], q, case.poset)
+    assert [claim.gap for claim in checked(result)] == [result.forward.gap, result.backward.gap]
+
+
 def test_a_hundred_long_denominators():
     p, q = (
         [Fraction(1, k) for k in row]
