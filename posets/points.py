@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from posets.kernels import Flags, Indices
-from posets.space import Axis
+from posets.space import Axis, distinct
 
 Maximize = bool | Sequence[bool] | Flags
 EXACT_IN_FLOAT = 2**53
@@ -91,7 +91,7 @@ def numeric_axis(values: np.ndarray, maximize: bool, name: str | None = None) ->
         values = np.array(
             [value.item() if isinstance(value, np.generic) else value for value in values], object
         )
-    levels, ranks = np.unique(values, return_inverse=True)
+    levels, ranks = distinct(values)
     if maximize:
         return Axis(levels, better="higher", name=name), ranks.astype(np.int32)
     return Axis(levels[::-1], better="lower", name=name), (len(levels) - 1 - ranks).astype(np.int32)

@@ -141,19 +141,21 @@ def spanned_by(axes: Sequence[Axis], rows: Indices) -> tuple[Space, Ints]:
     keys, bound = np.zeros(len(rows), np.int64), 1
     for axis, column in zip(axes, rows.T, strict=True):
         if bound * len(axis) >= 1 << 62:
-            keys, bound = _renumber(keys, bound)
+            used, keys = distinct(keys)
+            bound = len(used)
         keys, bound = keys * len(axis) + column, bound * len(axis)
-    keys, size = _renumber(keys, bound)
-    example = np.empty(size, np.int64)
+    used, keys = distinct(keys)
+    example = np.empty(len(used), np.int64)
     example[keys] = np.arange(len(rows))
     return Space(tuple(axes), np.take(rows, example, axis=0)), keys
 
 
-def _renumber(keys: Ints, bound: int) -> tuple[Ints, int]:
-    """Number the distinct keys from 0, in order."""
-    if bound > 4 * len(keys):
-        values, numbers = np.unique(keys, return_inverse=True)
-        return numbers, len(values)
-    used = np.zeros(bound, bool)
-    used[keys] = True
-    return (np.cumsum(used) - 1)[keys], int(np.count_nonzero(used))
+def distinct(values: np.ndarray) -> tuple[np.ndarray, Ints]:
+    """The distinct values in order, and the place of each value. Integers in a short range need no sort."""
+    if values.dtype.kind == "i" and len(values):
+        low, high = int(values.min()), int(values.max())
+        if high - low < 4 * len(values):
+            used, offsets = np.zeros(high - low + 1, bool), np.subtract(values, low, dtype=np.int64)
+            used[offsets] = True
+            return (np.flatnonzero(used) + low).astype(values.dtype), (np.cumsum(used) - 1)[offsets]
+    return np.unique(values, return_inverse=True)

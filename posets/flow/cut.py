@@ -30,8 +30,11 @@ class Flow(NamedTuple):
         np.subtract.at(change, place[self.upper[stays]], self.amounts[stays])
         carried = wide.carried(change.cumsum(axis=0))
         steps = np.flatnonzero(wide.signs(carried))
-        along = nodes[steps], nodes[steps + 1], carried[steps]
-        return Flow(*(np.concatenate([old[~stays], new]) for old, new in zip(self, along, strict=True)))
+        return Flow(
+            np.append(self.lower[~stays], nodes[steps]),
+            np.append(self.upper[~stays], nodes[steps + 1]),
+            np.vstack([self.amounts[~stays], carried[steps]]),
+        )
 
 
 class Cut(NamedTuple):

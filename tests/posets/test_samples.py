@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from benchmarks import inputs, peers
 from posets import compare_samples, pareto_ranks
+from posets.space import distinct
 from tests import oracles
 from tests.oracles import ORDERS
 from tests.strategies import any_masses, checked, clouds
@@ -133,10 +134,20 @@ def test_pareto_ranks_with_ties_infinities_and_signed_zeros(columns):
 
 def test_many_tied_rows_rank_as_their_distinct_rows_do():
     rng = np.random.default_rng(0)
-    distinct = np.unique(rng.integers(0, 6, (150, 3)), axis=0) / 2
-    rows, flags = rng.integers(0, len(distinct), 30_000), [True, False, True]
-    expected = np.array(oracles.pareto_ranks([(a, -b, c) for a, b, c in distinct.tolist()]))
-    assert np.array_equal(pareto_ranks(distinct[rows], flags), expected[rows])
+    points = np.unique(rng.integers(0, 6, (150, 3)), axis=0) / 2
+    rows, flags = rng.integers(0, len(points), 30_000), [True, False, True]
+    expected = np.array(oracles.pareto_ranks([(a, -b, c) for a, b, c in points.tolist()]))
+    assert np.array_equal(pareto_ranks(points[rows], flags), expected[rows])
+
+
+@pytest.mark.parametrize("kind", [np.int8, np.int64])
+@pytest.mark.parametrize("end", ["min", "max"])
+def test_integers_at_the_end_of_their_range(kind, end):
+    extreme = getattr(np.iinfo(kind), end)
+    values = [extreme + step * (1 if extreme < 0 else -1) for step in range(0, 256, 3)]
+    levels, places = distinct(np.array(values[::-1] * 2, kind))
+    assert levels.tolist() == sorted(values)
+    assert levels[places].tolist() == values[::-1] * 2
 
 
 def test_pareto_ranks_of_one_column_and_of_no_rows():
