@@ -21,9 +21,6 @@ from posets.kernels import Flags, Indices, Ints, Offsets, inline, kernel
 
 NONE = -1
 _RELABELS = 12  # per node, after which a round is over and the labels are worked out afresh
-# Excess whose label has risen this far is most likely stranded. It waits for the next round, since
-# climbing on until some label is vacant takes quadratic time on long posets.
-_RISE = 16
 
 
 class State(NamedTuple):
@@ -186,7 +183,9 @@ def advance(state: State, arcs: Arcs | None, index: Orthants | None) -> bool:
         if state.population[level - 1] == 0:
             _strand(state, index, root)
             continue
-        if arcs is not None and level > state.initial[root] + _RISE:
+        # Excess whose label keeps rising is most likely stranded, and would climb until some label is vacant.
+        # It waits for the next round; the less is left of this one, the sooner.
+        if arcs is not None and level - state.initial[root] > 1 + 2 * budget // size:
             is_done = False
             continue
         budget -= state.population[level]
