@@ -21,6 +21,7 @@ from posets.kernels import Flags, Indices, Ints, Offsets, inline, kernel
 
 NONE = -1
 _RELABELS = 12  # per node, after which a round is over and the labels are worked out afresh
+_LONG_WAY = 16  # steps of a push, past which it shortens the way for the next
 
 
 class State(NamedTuple):
@@ -37,6 +38,7 @@ class State(NamedTuple):
     behind: Indices  # the next root in the stack
     cursor: Indices  # how many arcs are known to lead to no lower label
     scratch: Indices
+    path: Indices  # the number, from 1, of a path along which flow may skip nodes; else 0
 
 
 def cut_graph(graph: Graph, weights: Ints, may_skip: bool = True) -> Cut:
@@ -66,7 +68,7 @@ def new_state(weights: Ints) -> State:
     size = len(weights)
     mass = np.concatenate([weights, weights[:1]])
     links = list(np.full((4, size), NONE, np.int32))
-    counters = [np.zeros(size, np.int32), *np.zeros((6, size + 1), np.int32)]
+    counters = [np.zeros(size, np.int32), *np.zeros((7, size + 1), np.int32)]
     return State(mass, np.zeros(size, bool), *links + counters)
 
 
@@ -88,8 +90,10 @@ def _start_along(state: State, paths: Arcs, down: Arcs, may_skip: bool) -> None:
     for path in range(count):
         nodes = paths.head[paths.start[path] : paths.start[path + 1]]
         _flow_along(state, nodes, len(nodes) > 2 * count)
+        for node in nodes:
+            state.path[node] = (path + 1) * may_skip
         stride = 1
-        while may_skip and stride < len(nodes):  # halving the path again and again keeps the trees shallow
+        while stride < len(nodes):  # halving the path again and again keeps the trees shallow
             for place in range(0, len(nodes) - stride, 2 * stride):
                 _bypass(state, nodes[place], nodes[place + stride])
             stride *= 2
@@ -112,16 +116,18 @@ def _flow_along(state: State, nodes: Offsets, is_thin: bool) -> None:
 
 @inline
 def _bypass(state: State, low: int, middle: int) -> None:
-    """Let the flow that only passes through `middle` go straight on."""
-    high, mass = state.parent[middle], state.mass
-    if state.parent[low] == middle and high != NONE:
+    """Let the flow that only passes through `middle` go straight on. Within one label, all stay valid."""
+    high, mass, upward = state.parent[middle], state.mass, state.upward[low]
+    if state.parent[low] != middle or high == NONE or state.upward[middle] != upward:
+        return
+    if state.path[low] == state.path[high] > 0 and state.label[low] == state.label[high]:
         _detach(state, low)
-        _attach(state, low, high, True)
+        _attach(state, low, high, upward)
         wide.combine(mass, middle, 1, mass, low, -1)
-        if wide.sign(mass, middle) < 0:
+        if wide.sign(mass, middle) == (-1 if upward else 1):
             wide.combine(mass, low, 1, mass, middle, 1)
             _detach(state, middle)
-            _attach(state, middle, low, False)
+            _attach(state, middle, low, not upward)
 
 
 @kernel
@@ -248,8 +254,11 @@ def _hang(state: State, root: int, node: int, target: int) -> None:
 @inline
 def _push(state: State, index: Orthants | None, node: int) -> None:
     """Send the excess from `node` to its root, cutting each arc whose flow would turn negative."""
-    mass, excess = state.mass, len(state.label)
+    mass, excess, steps = state.mass, len(state.label), 0
     while state.parent[node] != NONE:
+        steps += 1
+        if steps > _LONG_WAY:
+            _bypass(state, node, state.parent[node])
         parent = state.parent[node]
         wide.combine(mass, node, 1, mass, excess, 1)
         if not state.upward[node] and wide.sign(mass, node) > 0:
