@@ -45,6 +45,14 @@ def linked_chains(size: int) -> Case:
     return _dag(size, np.column_stack([np.append(nodes, linked), np.append(nodes + 10, across)]))
 
 
+def band(size: int) -> Case:
+    """Three arcs from each element, to any of the next thousand."""
+    lower = np.tile(np.arange(size), 3)
+    return _dag(
+        size, np.column_stack([lower, lower + np.random.default_rng(1).integers(1, 1000, len(lower))])
+    )
+
+
 def _dag(size: int, pairs: np.ndarray) -> Case:
     pairs = np.unique(pairs[(pairs[:, 0] < pairs[:, 1]) & (pairs[:, 1] < size)], axis=0)
     poset = Poset.from_relations(pairs.tolist(), range(size))

@@ -9,7 +9,7 @@ import networkx as nx
 import numpy as np
 
 from benchmarks import inputs, peers
-from benchmarks.timing import Row, agree, best, duration, faster, within
+from benchmarks.timing import Row, agree, best, duration, faster, in_turn, within
 from posets import Poset, compare_samples, dominates, pareto_ranks
 
 
@@ -44,7 +44,8 @@ def awkward() -> Iterator[Row]:
     for name, case in cases.items():
         for kind, masses in (inputs.MASSES | {"smooth, sideways": inputs.sideways}).items():
             yield faster(f"{name}, {kind}", *_side_by_side(case, *masses(case)))
-    for name, shape in {"deep tree": inputs.deep_tree, "ten linked chains": inputs.linked_chains}.items():
+    shapes = {"deep tree": inputs.deep_tree, "ten linked chains": inputs.linked_chains, "band": inputs.band}
+    for name, shape in shapes.items():
         case = shape(30_000)
         for kind, masses in {"random": inputs.MASSES["random"], "end to end": inputs.end_to_end}.items():
             yield faster(f"{name}, 30,000 elements, {kind}", *_side_by_side(case, *masses(case)))
@@ -105,10 +106,9 @@ def structure() -> Iterator[Row]:
         yield faster(f"count the increasing sets of {name}", ours, theirs, 30)
     for columns in 2, 3, 5:
         points = np.random.default_rng(5).random((100_000, columns))
-        ours, ranks = best(partial(pareto_ranks, points, maximize=False))
-        theirs, layers = best(partial(moocore.pareto_rank, points))
-        agree(ranks.tolist(), (layers + 1).tolist())
-        yield within(f"Pareto ranks, 100,000 points, d = {columns}", ours, theirs, 1.2)
+        ours, peer = partial(pareto_ranks, points, maximize=False), partial(moocore.pareto_rank, points)
+        agree(ours().tolist(), (peer() + 1).tolist())
+        yield within(f"Pareto ranks, 100,000 points, d = {columns}", *in_turn(ours, peer), 1.2)
 
 
 def _on_fresh_posets(case: inputs.Case, method):

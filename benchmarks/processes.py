@@ -2,16 +2,15 @@
 
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from timeit import timeit
 
 import numpy as np
 import pandas as pd
 
 from benchmarks import inputs
-from benchmarks.timing import Row, best, duration, memory, run, within
+from benchmarks.timing import Row, best, duration, in_turn, memory, run, within
 
 PODOM, PYTHON = Path(sys.executable).with_name("podom"), [sys.executable, "-c"]
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -28,15 +27,6 @@ p, q = np.random.default_rng(6).random((2, len(poset)))
 for order in "strong", "weak", "weak*":
     dominates(p, q, poset, order, normalize=True).witness
 """
-
-
-def _in_turn(ours: Callable[[], object], peer: list[object]) -> tuple[float, float]:
-    """The least of seven times each. Taking turns, both meet the same load on the machine."""
-    calls = ours, partial(run, peer)
-    ours_took, peer_took = np.min(
-        [[timeit(call, number=1) for call in calls] for _ in range(7)], axis=0
-    ).tolist()
-    return ours_took, peer_took
 
 
 def _first_run(command: list[object]) -> None:
@@ -68,7 +58,7 @@ def command() -> Iterator[Row]:
                 (f"{study} demo, with its picture too", partial(run, with_picture), 3),
                 ("the same, first run", partial(_first_run, with_picture), 20),
             ]:
-                yield within(work, *_in_turn(call, [*PYTHON, "import pandas"]), goal)
+                yield within(work, *in_turn(call, partial(run, [*PYTHON, "import pandas"])), goal)
 
         rng, rows = np.random.default_rng(7), 10**6
         columns = {
@@ -90,7 +80,7 @@ def command() -> Iterator[Row]:
             frame.assign(arm=rng.choice(["treated", "control"], rows)).to_csv(table, index=False)
             ours = partial(run, [PODOM, "compare", table, "--by=arm", *_outcomes(*chosen)])
             reading = [*PYTHON, f"import pandas; pandas.read_csv({str(table)!r})"]
-            yield within(f"a million rows: {work}", *_in_turn(ours, reading), 3)
+            yield within(f"a million rows: {work}", *in_turn(ours, partial(run, reading)), 3)
 
         pd.DataFrame(rng.normal(size=(5000, 3))).assign(arm=rng.choice(["a", "b"], 5000)).to_csv(table)
         seconds, _ = best(

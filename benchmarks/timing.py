@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
+from timeit import timeit
 from typing import Any, NamedTuple
 
 # A child of this large process would inherit its peak, so a small parent stands between.
@@ -32,6 +33,14 @@ def best(call: Callable[[], Any], seconds: float = 1.5) -> tuple[float, Any]:
         answer = call()
         times.append(time.perf_counter() - started)
     return min(times), answer
+
+
+def in_turn(ours: Callable[[], Any], peer: Callable[[], Any]) -> tuple[float, float]:
+    """The least of seven times each. Taking turns, both meet the same load on the machine."""
+    ours_took, peer_took = zip(
+        *([timeit(call, "gc.enable()", number=1) for call in (ours, peer)] for _ in range(7)), strict=True
+    )
+    return min(ours_took), min(peer_took)
 
 
 def run(command: Sequence[object], **environment: str) -> str:

@@ -69,7 +69,7 @@ class Graph:
     def paths(self) -> Arcs:
         """Greedily chosen upward paths that hold each node once; path k is the k-th list of heads."""
         paths = Arcs(np.zeros(self.size + 1, np.uint32), np.empty(self.size, np.uint32))
-        count = _cover_by_paths(self.up, self.order, np.zeros(self.size, bool), paths)
+        count = _cover_by_paths(self.up, self.order, np.bincount(self.upper, minlength=self.size), paths)
         return Arcs(paths.start[: count + 1], paths.head)
 
     def up_closure(self, nodes: ArrayLike) -> Flags:
@@ -154,18 +154,20 @@ def _find_path(up: Arcs, position: Indices, lower: int, upper: int, seen: Flags,
 
 
 @kernel
-def _cover_by_paths(up: Arcs, order: Indices, taken: Flags, paths: Arcs) -> int:
+def _cover_by_paths(up: Arcs, order: Indices, ways_in: Ints, paths: Arcs) -> int:
+    """A path goes on to the node that fewest others could still go to. A taken node has -1 ways in."""
     count = length = 0
     for first in order:
-        if taken[first]:
+        if ways_in[first] < 0:
             continue
         node = first
-        while not taken[node]:
-            taken[node], paths.head[length], length = True, node, length + 1
+        while ways_in[node] >= 0:
+            ways_in[node], paths.head[length], length, fewest = -1, node, length + 1, len(up.head)
             for above in up.head[up.start[node] : up.start[node + 1]]:
-                if not taken[above]:
-                    node = above
-                    break
+                if ways_in[above] > 0:
+                    ways_in[above] -= 1
+                    if ways_in[above] < fewest:
+                        node, fewest = above, ways_in[above]
         count += 1
         paths.start[count] = length
     return count

@@ -28,18 +28,19 @@ def pareto_ranks(points: Any, maximize: Maximize = True) -> Ints:
     for cost, column, flag in zip(costs.T, columns, directions(maximize, len(columns)), strict=True):
         np.multiply(_as_finite_floats(column), -1.0 if flag else 1.0, out=cost)
     costs += 0.0  # turns -0.0 into 0.0
+    places: Ints | slice = slice(None)
     if _repeats_often(costs):
         space, places = spanned_by(*numeric_axes(list(costs.T), True))
-        return pareto_ranks(space.points, maximize=False)[places]
-    return np.add(interruptible(moocore.pareto_rank)(costs), 1, dtype=np.int64)
+        costs = space.points.astype(float)
+    return np.add(interruptible(moocore.pareto_rank)(costs), 1, dtype=np.int64)[places]
 
 
 def _repeats_often(rows: np.ndarray) -> bool:
-    """Then it pays to rank each distinct row once. A sample tells."""
+    """Then it pays to rank each distinct row once. The weighted sums of a sample tell."""
     if len(rows) < 20 * _SAMPLE:
         return False
-    sample = rows[:: len(rows) // _SAMPLE].tolist()
-    return len(set(map(tuple, sample))) < 0.95 * len(sample)
+    sums = rows[:: len(rows) // _SAMPLE] @ np.sin(np.arange(rows.shape[1]) + 1)
+    return len(np.unique(sums)) < 0.95 * len(sums)
 
 
 def _as_finite_floats(column: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ from posets.bits import bit, words_for
 from posets.kernels import Flags, Indices, Ints, inline, kernel
 from posets.space import Space
 
+_FEW = 256  # points, whose pairs are sooner looked at after all
 _BLOCK, _AT_ONCE = 2048, 1024  # points in a bitset, and corners whose bitsets stay in the cache
 
 
@@ -15,6 +16,8 @@ def related_mass(space: Space, masses: Ints, wanted: Flags, upward: bool) -> Int
         return (graph if upward else graph.dual).up_sums(masses[:, np.newaxis])[:, 0]
     tops = space.ranks.max(axis=0)
     columns = (tops - space.ranks if upward else space.ranks).T[np.argsort(tops)]  # now the sums go downward
+    if len(masses) <= _FEW:
+        return (columns[:, :, np.newaxis] >= columns[:, np.newaxis]).all(axis=0) @ masses
     return (_by_halving if len(columns) <= 3 else _by_bitsets)(columns, masses, wanted)
 
 
