@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from posets.flow.pseudoflow import NONE, State, advance, new_state, set_labels
+from posets.flow.pseudoflow import NONE, RELABELS, State, advance, new_state, set_labels
 from posets.graph import Arcs, Graph
 from posets.kernels import Ints, kernel
 
@@ -22,7 +22,7 @@ def _solve_each(state: State, up: Arcs, down: Arcs, weights: Ints, results: Ints
         is_done = False
         while not is_done:
             set_labels(state, down)
-            is_done = advance(state, up, None)
+            is_done = advance(state, up, None, RELABELS)
         for node in range(weights.shape[1]):
             if state.parent[node] == NONE and state.mass[node, 0] > 0:
                 results[row] += state.mass[node, 0]

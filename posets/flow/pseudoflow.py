@@ -20,7 +20,8 @@ from posets.graph import Arcs, Graph
 from posets.kernels import Flags, Indices, Ints, Offsets, inline, kernel
 
 NONE = -1
-_RELABELS = 12  # per node, after which a round is over and the labels are worked out afresh
+# Per node, after which a round is over and the labels are worked out afresh. The first go stale soonest.
+_FIRST_RELABELS, RELABELS = 2, 12
 _LONG_WAY = 16  # steps of a push, past which it shortens the way for the next
 
 
@@ -45,8 +46,10 @@ def cut_graph(graph: Graph, weights: Ints, may_skip: bool = True) -> Cut:
     """The heaviest increasing set of an acyclic graph. Unless it `may_skip` nodes, the flow keeps to arcs."""
     state = new_state(weights)
     _start_along(state, graph.paths, graph.dual.up, may_skip)
-    while not _run_round(state, graph.up, None):
+    relabels = _FIRST_RELABELS
+    while not _run_round(state, graph.up, None, relabels):
         _label_by_distance(state, graph.dual.up)
+        relabels = RELABELS
     return _cut(weights, state, graph.up, None)
 
 
@@ -59,7 +62,7 @@ def cut_cloud(cloud: Cloud, weights: Ints) -> Cut:
     weights = np.take(weights, nodes, axis=0)
     state = new_state(weights)
     state.label[len(targets) :] = 1
-    while not _run_round(state, None, index):
+    while not _run_round(state, None, index, RELABELS):
         pass  # between rounds Python can answer Ctrl-C
     return renumbered(_cut(weights, state, None, index), nodes)
 
@@ -163,12 +166,12 @@ def _label_with_ancestors(state: State, node: int, label: int, end: int) -> int:
 
 
 @kernel
-def _run_round(state: State, arcs: Arcs | None, index: Orthants | None) -> bool:
-    return advance(state, arcs, index)
+def _run_round(state: State, arcs: Arcs | None, index: Orthants | None, relabels: int) -> bool:
+    return advance(state, arcs, index, relabels)
 
 
 @inline
-def advance(state: State, arcs: Arcs | None, index: Orthants | None) -> bool:
+def advance(state: State, arcs: Arcs | None, index: Orthants | None, relabels: int) -> bool:
     """Move excess until all is placed or stranded (True), or the round is over."""
     size, level = len(state.label), 0
     for label in range(size + 1):
@@ -179,7 +182,7 @@ def advance(state: State, arcs: Arcs | None, index: Orthants | None) -> bool:
         if state.label[node] < size and state.parent[node] == NONE and wide.sign(state.mass, node) > 0:
             _enlist(state, node)
             level = max(level, state.label[node])
-    budget, is_done = _RELABELS * size, True
+    budget, is_done = relabels * size, True
     while level > 0:
         root = state.first[level]
         if root == NONE:
@@ -191,7 +194,7 @@ def advance(state: State, arcs: Arcs | None, index: Orthants | None) -> bool:
             continue
         # Excess whose label keeps rising is most likely stranded, and would climb until some label is vacant.
         # It waits for the next round; the less is left of this one, the sooner.
-        if arcs is not None and level - state.initial[root] > 1 + 2 * budget // size:
+        if arcs is not None and level - state.initial[root] > 1 + 24 * budget // (relabels * size):
             is_done = False
             continue
         budget -= state.population[level]
