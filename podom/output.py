@@ -72,7 +72,8 @@ def save_table(rows: Iterable[Sequence[str]], path: Path) -> None:
         writer, rows = csv.writer(file), iter(rows)
         while batch := list(islice(rows, _ROWS_AT_ONCE)):
             text = "\0".join(["", *chain.from_iterable(batch), ""])
-            if _SUSPECT.search(text) or text.count("\0") > sum(map(len, batch)) + 1:
+            hides_a_cell_end = text.count("\0") > sum(map(len, batch)) + 1  # some cell holds a NUL itself
+            if _SUSPECT.search(text) or hides_a_cell_end:
                 batch = [[f"'{cell}" if _FORMULA.match(cell) else cell for cell in row] for row in batch]
             writer.writerows(batch)
 

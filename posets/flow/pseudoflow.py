@@ -77,13 +77,19 @@ def new_state(weights: Ints) -> State:
 
 def _cut(weights: Ints, state: State, arcs: Arcs | None, index: Orthants | None) -> Cut:
     used = _finish(state, arcs, index)
-    return verified(weights, state.label > 0, Flow(state.behind, state.scratch, state.mass).first(used))
+    return verified(weights, state.label > 0, _room(state).first(used))
 
 
 @kernel
 def _finish(state: State, arcs: Arcs | None, index: Orthants | None) -> int:
     _label_stranded(state, arcs, index)
-    return _list_flow(state, Flow(state.behind, state.scratch, state.mass))
+    return _list_flow(state, _room(state))
+
+
+@inline
+def _room(state: State) -> Flow:
+    """The flow is listed in arrays that have done their work."""
+    return Flow(state.behind, state.scratch, state.mass)
 
 
 @kernel

@@ -26,7 +26,7 @@ def _by_halving(columns: Indices, masses: Ints, wanted: Flags) -> Ints:
 
     Two values of x are told apart by the first digit in which they differ, or else are equal.
     """
-    x, y, z = *np.zeros_like(columns[:1]).repeat(3 - len(columns), axis=0), *columns
+    x, y, z = np.pad(columns, [(3 - len(columns), 0), (0, 0)])
     order = np.lexsort((x, y, z))
     sums, tree = np.zeros_like(masses), np.zeros(y.max() + 2, np.int64)
     rows = np.column_stack([x, y + 1, masses, wanted, sums, np.arange(len(x))])[order]

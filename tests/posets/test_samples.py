@@ -132,6 +132,12 @@ def test_pareto_ranks_with_ties_infinities_and_signed_zeros(columns):
         )
 
 
+def test_a_huge_cloud_agrees_with_the_sweep_of_its_plane():
+    x, y = inputs.clouds(280_000, 270_000, 2, 0.3)  # over 2**18, which takes a second word in the top bitset
+    in_plane, in_space = (compare_samples(x[:, axes], y[:, axes]) for axes in ([0, 1], [0, 1, 0]))
+    assert (in_space.forward.gap, in_space.backward.gap) == (in_plane.forward.gap, in_plane.backward.gap)
+
+
 def test_many_tied_rows_rank_as_their_distinct_rows_do():
     rng = np.random.default_rng(0)
     points = np.unique(rng.integers(0, 6, (150, 3)), axis=0) / 2
